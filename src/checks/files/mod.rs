@@ -1,0 +1,11 @@
+//! Writes to files that should not be edited by hand.
+
+use crate::context::Context;
+use crate::effect::Step;
+use crate::verdict::{Finding, Rule};
+
+pub const RULES: &[&Rule] = &[];
+
+pub fn check(_cx: &Context, _steps: &[Step]) -> Vec<Finding> {
+    Vec::new()
+}

@@ -1,0 +1,6 @@
+//! The only code that knows Claude Code: payloads, answers, settings and transcripts.
+
+pub mod settings;
+pub mod transcript;
+pub mod usage;
+pub mod wiring;

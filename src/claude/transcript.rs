@@ -1,0 +1,1 @@
+//! The tool calls in a transcript.

@@ -1,0 +1,1 @@
+//! The token usage at the end of a transcript.

@@ -1,0 +1,14 @@
+//! `hookkit check`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+/// Say what the guard would answer to a command, without running it
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, _folder: &Path) -> Result<ExitCode> {
+    anyhow::bail!("not built yet")
+}

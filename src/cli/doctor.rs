@@ -1,0 +1,14 @@
+//! `hookkit doctor`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+/// Verify the wiring by running it
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, _folder: &Path) -> Result<ExitCode> {
+    anyhow::bail!("not built yet")
+}

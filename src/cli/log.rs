@@ -1,0 +1,14 @@
+//! `hookkit log`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+/// Show past stops and faults
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, _folder: &Path) -> Result<ExitCode> {
+    anyhow::bail!("not built yet")
+}

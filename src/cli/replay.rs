@@ -1,0 +1,14 @@
+//! `hookkit replay`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+/// Try the guard on past transcripts
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, _folder: &Path) -> Result<ExitCode> {
+    anyhow::bail!("not built yet")
+}

@@ -1,0 +1,106 @@
+//! Everything that a check or a command may consult, gathered once.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use crate::config::Config;
+use crate::event::Origin;
+use crate::project::Project;
+use crate::repo::{Repo, Repos};
+use crate::state::StateDir;
+use crate::state::session::Session;
+use crate::verdict::{Level, Rule};
+use crate::{env, os, paths, text};
+
+#[derive(Debug)]
+pub struct Context {
+    /// Its folders have symlinks resolved.
+    pub origin: Origin,
+    pub home: PathBuf,
+    pub state: StateDir,
+    pub project: Project,
+    pub repos: Repos,
+    /// `None` outside a live session, where nothing is recorded.
+    pub session: Option<Session>,
+    temporary_roots: OnceCell<Vec<PathBuf>>,
+}
+
+impl Context {
+    pub fn new(origin: Origin) -> Result<Self> {
+        Ok(Self::with_home(origin, env::home()?))
+    }
+
+    pub fn with_home(mut origin: Origin, home: PathBuf) -> Self {
+        let same_folder = origin.project_dir == origin.cwd;
+        origin.cwd = paths::physical(&origin.cwd);
+        origin.project_dir =
+            if same_folder { origin.cwd.clone() } else { paths::physical(&origin.project_dir) };
+        let state = StateDir::in_home(&home);
+        let repos = Repos::default();
+        let project = Project::around(&origin.project_dir, &repos, &state);
+        let session = origin.session_id.as_ref().map(|id| Session::new(&project.state_dir, id));
+        Self { origin, home, state, project, repos, session, temporary_roots: OnceCell::new() }
+    }
+
+    /// For a command that a person or an agent runs in `folder`.
+    pub fn at(folder: &Path) -> Result<Self> {
+        let (cwd, project_dir) = (folder.to_path_buf(), folder.to_path_buf());
+        Self::new(Origin { cwd, project_dir, attended: true, ..Origin::default() })
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.project.config
+    }
+
+    pub fn level(&self, rule: &Rule) -> Level {
+        self.config().level(rule.id, rule.level)
+    }
+
+    pub fn is_on(&self, rule: &Rule) -> bool {
+        self.level(rule) != Level::Off
+    }
+
+    /// The work tree of this project that holds `path`: the main checkout or a linked worktree,
+    /// but not a nested clone or a submodule.
+    pub fn checkout_of(&self, path: &Path) -> Option<Rc<Repo>> {
+        let ours = self.project.repo.as_ref()?;
+        self.repos.containing(path).filter(|repo| repo.common_dir == ours.common_dir)
+    }
+
+    /// Whether `path` is scratch space: below a temporary folder, and neither part of nor a
+    /// parent of the project or of a home folder that happens to live there.
+    pub fn is_temporary(&self, path: &Path) -> bool {
+        let roots = self.temporary_roots.get_or_init(|| {
+            let fixed = ["/tmp", "/var/tmp", "/var/folders", "/dev/shm"].map(PathBuf::from);
+            let roots = fixed.into_iter().chain(env::path("TMPDIR"));
+            roots
+                .map(|root| paths::physical(&root))
+                .filter(|root| root.parent().is_some())
+                .collect()
+        });
+        let holds = |root: &PathBuf| {
+            let kept = [&self.project.root, &self.project.main_checkout, &self.home];
+            let overlaps = |kept: &PathBuf| path.starts_with(kept) || kept.starts_with(path);
+            path.starts_with(root)
+                && !kept.into_iter().any(|kept| kept.starts_with(root) && overlaps(kept))
+        };
+        roots.iter().any(holds) && self.checkout_of(path).is_none()
+    }
+
+    /// A path as a reason names it: short, and safe to print.
+    pub fn show(&self, path: &Path) -> String {
+        let short = if let Ok(inside) = path.strip_prefix(&self.origin.cwd)
+            && self.origin.cwd.parent().is_some()
+        {
+            if inside.as_os_str().is_empty() { ".".to_owned() } else { os::to_text(inside) }
+        } else if let Ok(inside) = path.strip_prefix(&self.home) {
+            format!("~/{}", os::to_text(inside)).trim_end_matches('/').to_owned()
+        } else {
+            os::to_text(path)
+        };
+        text::printable(&crate::eval::hole::as_wildcards(&short), 120)
+    }
+}

@@ -1,0 +1,5 @@
+//! Text that cannot be known.
+
+pub fn as_wildcards(text: &str) -> String {
+    text.to_owned()
+}

@@ -1,0 +1,87 @@
+//! Resolving paths as the kernel does, and replacing files atomically.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use crate::os;
+
+/// Linux gives up on a path after this many links.
+const MOST_LINKS: usize = 40;
+
+/// Removes `.` and `..` by their text alone, as the shell's `cd` does.
+pub fn lexical(path: &Path) -> PathBuf {
+    resolve(path, |_| None)
+}
+
+/// Resolves every symlink and `..` in an absolute path, whose end need not exist.
+pub fn physical(path: &Path) -> PathBuf {
+    resolve(path, |step| fs::read_link(step).ok())
+}
+
+/// Walks an absolute path, asking `link_at` where each step leads.
+pub fn resolve(path: &Path, link_at: impl Fn(&Path) -> Option<PathBuf>) -> PathBuf {
+    let mut resolved = PathBuf::with_capacity(path.as_os_str().len());
+    walk(&mut resolved, path, &link_at, &mut 0);
+    resolved
+}
+
+fn walk(
+    resolved: &mut PathBuf,
+    rest: &Path,
+    link_at: &impl Fn(&Path) -> Option<PathBuf>,
+    links: &mut usize,
+) {
+    for component in rest.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = resolved.pop(),
+            Component::RootDir | Component::Prefix(_) => resolved.push(component),
+            Component::Normal(name) => {
+                resolved.push(name);
+                if *links < MOST_LINKS
+                    && let Some(target) = link_at(resolved)
+                {
+                    *links += 1;
+                    resolved.pop();
+                    walk(resolved, &target, link_at, links);
+                }
+            }
+        }
+    }
+}
+
+/// Replaces a file in one step. A symlink keeps pointing at it, and its permissions stay;
+/// a new file gets `new_mode`, less the umask.
+pub fn write_atomically(path: &Path, contents: &[u8], new_mode: u32) -> io::Result<()> {
+    let path = physical(path);
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(".hookkit-")
+        .permissions(os::permissions(new_mode))
+        .tempfile_in(folder)?;
+    if let Ok(old) = fs::metadata(&path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(contents)?;
+    draft.persist(&path)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dot_dot_follows_a_link_only_physically() {
+        let link_at = |step: &Path| (step == Path::new("/a/link")).then(|| "../b/c".into());
+        assert_eq!(resolve(Path::new("/a/link/../d"), link_at), Path::new("/b/d"));
+        assert_eq!(lexical(Path::new("/a/link/../d")), Path::new("/a/d"));
+        assert_eq!(lexical(Path::new("/../..")), Path::new("/"));
+    }
+
+    #[test]
+    fn a_loop_of_links_ends() {
+        assert_eq!(resolve(Path::new("/a"), |_| Some("a".into())), Path::new("/a"));
+    }
+}

@@ -1,0 +1,7 @@
+//! Python, Node and Perl.
+
+use super::Model;
+
+pub(super) fn find(_name: &str) -> Option<Model> {
+    None
+}

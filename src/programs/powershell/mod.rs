@@ -1,0 +1,7 @@
+//! PowerShell and cmd.
+
+use super::Model;
+
+pub(super) fn find(_name: &str) -> Option<Model> {
+    None
+}

@@ -1,0 +1,7 @@
+//! Shells started as programs.
+
+use super::Model;
+
+pub(super) fn find(_name: &str) -> Option<Model> {
+    None
+}

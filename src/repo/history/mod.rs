@@ -1,0 +1,4 @@
+//! Refs, commits and stashes.
+
+#[derive(Debug, Default)]
+pub(super) struct Cache {}

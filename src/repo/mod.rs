@@ -1,0 +1,53 @@
+//! The only door to git. Each question is asked lazily, and once per call.
+
+mod discover;
+mod git;
+pub mod history;
+pub mod status;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+pub use discover::Repos;
+
+/// One work tree and the git folders behind it.
+#[derive(Debug)]
+pub struct Repo {
+    /// The top of the work tree, with symlinks resolved.
+    pub root: PathBuf,
+    pub git_dir: PathBuf,
+    /// Holds the refs and objects. It differs from `git_dir` in a linked worktree.
+    pub common_dir: PathBuf,
+    status: OnceCell<Result<status::Status, GitError>>,
+    history: history::Cache,
+}
+
+/// Git could not answer, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GitError(pub String);
+
+impl std::fmt::Display for GitError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for GitError {}
+
+impl Repo {
+    /// The checkout that owns the repository: this one, unless it is a linked worktree.
+    pub fn main_checkout(&self) -> &Path {
+        let linked = self.git_dir != self.common_dir && self.common_dir.ends_with(".git");
+        self.common_dir.parent().filter(|_| linked).unwrap_or(&self.root)
+    }
+
+    /// The roots of the main checkout and of every linked worktree.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();
+        let linked = entries.flatten().filter_map(|entry| {
+            let dot_git = discover::read_pointer(&entry.path().join("gitdir"), "")?;
+            dot_git.parent().map(Path::to_path_buf)
+        });
+        std::iter::once(self.main_checkout().to_path_buf()).chain(linked).collect()
+    }
+}

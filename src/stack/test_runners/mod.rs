@@ -1,0 +1,1 @@
+//! Test runners: their commands and their summary lines.

@@ -1,0 +1,1 @@
+//! Which files each worker may write.

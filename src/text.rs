@@ -1,0 +1,78 @@
+//! Reading text as people save it, and making untrusted text safe to show.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io;
+use std::path::Path;
+
+/// Decodes UTF-8, or whatever a byte-order mark announces, and drops the mark.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+pub fn read(path: &Path) -> io::Result<String> {
+    Ok(decode(&std::fs::read(path)?).into_owned())
+}
+
+/// One line of at most `width` characters that cannot steer a terminal or reorder its text.
+pub fn printable(text: &str, width: usize) -> String {
+    let mut shown = text.chars().map(|c| match c {
+        '\n' | '\r' | '\t' => ' ',
+        _ if is_invisible(c) => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    });
+    let mut line: String = shown.by_ref().take(width).collect();
+    if shown.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}
+
+fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        || c >= '\u{e0000}'
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a", "a and b", "a, b, c and 4 more".
+pub fn first_few<T: Display>(items: &[T]) -> String {
+    const SHOWN: usize = 3;
+    let mut names: Vec<String> = items.iter().take(SHOWN).map(T::to_string).collect();
+    if items.len() > SHOWN {
+        names.push(format!("{} more", items.len() - SHOWN));
+    }
+    match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// `word` as one shell word.
+pub fn quote(word: &str) -> Cow<'_, str> {
+    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_line_breaks_do_not_reach_the_terminal() {
+        assert_eq!(printable("a\x1b[2J\nb\u{202e}", 20), "a\u{fffd}[2J b\u{fffd}");
+        assert_eq!(printable("abcdef", 4), "abc…");
+        assert_eq!(printable("abcd", 4), "abcd");
+    }
+
+    #[test]
+    fn long_lists_end_in_a_count() {
+        assert_eq!(first_few(&["a"]), "a");
+        assert_eq!(first_few(&["a", "b"]), "a and b");
+        assert_eq!(first_few(&["a", "b", "c", "d", "e"]), "a, b, c and 2 more");
+    }
+}

@@ -1,0 +1,29 @@
+//! Every test that runs the binary, linked once.
+
+mod check;
+mod claims;
+mod client;
+mod config;
+mod danger;
+mod detect;
+mod doctor;
+mod done;
+mod files;
+mod flow;
+mod format;
+mod handoff;
+mod hook;
+mod init;
+mod log;
+mod loss;
+mod probe;
+mod replay;
+mod scope;
+mod scripts;
+mod secrets;
+mod session_start;
+mod shell;
+mod snapshots;
+mod status;
+mod support;
+mod undo;
