@@ -1,17 +1,178 @@
 //! Paths that a build, an install or a run gives back.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
+use super::lockfiles;
 use crate::context::Context;
+use crate::os;
+
+/// Folders that only tools write to.
+const TOOL_FOLDERS: &str = "node_modules bower_components jspm_packages .pnpm-store .npm \
+    .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .nx .vite .vitest \
+    .parcel-cache .sass-cache .rollup.cache .rpt2_cache .swc .nyc_output .contentlayer .vinxi \
+    .open-next .react-router .serverless .aws-sam cdk.out storybook-static playwright-report \
+    __pycache__ __pypackages__ .venv .tox .nox .eggs .pytest_cache .mypy_cache .ruff_cache .pyre \
+    .pytype .hypothesis .ipynb_checkpoints .pixi htmlcov site-packages \
+    .gradle .kotlin .cxx .bloop .bsp .metals .cpcache .shadow-cljs .elixir_ls .dart_tool \
+    .pub-cache .stack-work dist-newstyle elm-stuff .zig-cache zig-cache zig-out .swiftpm \
+    DerivedData CMakeFiles .ccache .ccls-cache vcpkg_installed autom4te.cache .jekyll-cache \
+    .terragrunt-cache .direnv .devenv .phpunit.cache __MACOSX";
+
+/// Folders that hold output where git ignores them, and may be source elsewhere.
+const OUTPUT_FOLDERS: &str = "dist build builds _build .build builddir out target bin obj Debug \
+    Release x64 gen generated .generated __generated__ coverage .coverage test-results \
+    TestResults test-output blob-report allure-results allure-report vendor deps _deps Pods \
+    Carthage venv .virtualenv cache .cache caches Caches log logs .logs tmp .tmp temp .temp \
+    _site .terraform .vercel .netlify .wrangler .yarn .bundle .vs .godot .lake _opam .libs .deps \
+    xcuserdata wheelhouse .benchmarks .webpack";
+
+/// Patterns for the names of files and folders alike.
+const OUTPUT_NAMES: &[&str] = &[
+    "*.{log,log.[0-9]*,pid,sock,tmp,cache,swp,swo,stackdump}",
+    "*.{pyc,pyo,pyd,class,o,a,lib,la,lo,so,so.[0-9]*,dylib,dll,exe,gch,pch,rlib,rmeta}",
+    "*.{beam,hi,elc,wasm,node,jar,war,apk,aab,ipa,whl,egg,gem,nupkg,vsix,dSYM}",
+    "*.{egg-info,dist-info,tsbuildinfo,js.map,css.map,d.ts.map,min.js,min.css,gen.*,generated.*}",
+    "*.{gcda,gcno,gcov,lcov,profraw,profdata,prof,cpuprofile,coverprofile}",
+    "*.{aux,toc,bbl,blg,fls,fdb_latexmk,synctex.gz}",
+    "{.coverage.*,coverage.*,cover.out,lcov.info,junit*.xml,nohup.out,a.out,*-debug.log*}",
+    "{.DS_Store,Thumbs.db,desktop.ini,._*,.*cache,.*_cache,.pnp.*,next-env.d.ts}",
+    "{CMakeCache.txt,cmake_install.cmake,compile_commands.json,config.status,tags,TAGS}",
+    "{cmake-build-*,bazel-*,.venv*,venv[-_0-9]*,*[-_]cache}",
+];
+
+/// Variants of the usual output folders, for names without an extension.
+const OUTPUT_VARIANTS: &str = "{build[-_]*,dist[-_]*,target[-_]*,*[-_]build,*[-_]dist}";
+
+/// Output whose last name alone is too common to go by.
+const OUTPUT_PATHS: &[&str] = &[
+    "**/public/{assets,packs,packs-test,vite,hot}/**",
+    "**/storage/framework/**",
+    "**/cypress/{videos,screenshots,downloads}/**",
+    "**/.husky/_/**",
+];
+
+/// Files by which tools mark a folder as theirs, whatever it is called.
+const MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "conda-meta"];
+
+/// What a compiler writes beside its source, and the source's extensions.
+const COMPILED_BESIDE: &[(&str, &[&str])] = &[
+    (".d.ts", &["ts", "tsx"]),
+    (".js", &["ts", "tsx", "coffee"]),
+    (".css", &["scss", "sass", "less"]),
+    (".c", &["pyx"]),
+    (".d", &["c", "cc", "cpp"]),
+    (".obj", &["c", "cc", "cpp"]),
+    (".mo", &["po"]),
+    (".pdf", &["tex"]),
+];
+
+/// How ELF and Mach-O programs begin.
+const PROGRAM_MAGIC: &[&[u8; 4]] = &[b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 
 /// Whether an *ignored* file or folder is build output, a dependency folder, a cache or a log,
-/// or lies in one. It looks at names alone.
-pub fn is_rebuildable(_cx: &Context, _path: &Path) -> bool {
-    false
+/// or lies in one. It never lists a folder.
+pub fn is_rebuildable(cx: &Context, path: &Path) -> bool {
+    // Names above the work tree say nothing: a project may well live in `~/build`.
+    let repo = path.parent().and_then(|folder| cx.repos.containing(folder));
+    let tops = [repo.as_ref().map(|repo| &repo.root), Some(&cx.project.root), Some(&cx.home)];
+    let inside = tops.into_iter().flatten().find_map(|top| path.strip_prefix(top).ok());
+    let inside = inside.unwrap_or(path);
+    let mut below_top = path.ancestors().take(inside.components().count());
+    is_output_by_name(&os::to_text(inside))
+        || is_configured(cx, path)
+        || below_top.any(|folder| MARKERS.iter().any(|marker| folder.join(marker).exists()))
+        || is_compiled(path)
 }
 
 /// Whether a folder of this name never holds anyone's work, such as `node_modules`, so that a
 /// walk can skip it without asking git.
 pub fn is_never_work(folder_name: &str) -> bool {
-    folder_name == "node_modules"
+    TOOL_FOLDERS.split(' ').any(|listed| listed == folder_name)
+}
+
+/// Whether the config's `loss.rebuildable` covers the path or a folder above it.
+pub fn is_configured(cx: &Context, path: &Path) -> bool {
+    let globs = &cx.config().loss.rebuildable;
+    if globs.is_empty() {
+        return false;
+    }
+    let checkout = cx.checkout_of(path);
+    let root = checkout.as_ref().map_or(&cx.project.root, |repo| &repo.root);
+    let Ok(inside) = path.strip_prefix(root) else { return false };
+    inside.ancestors().map(os::to_text).any(|above| {
+        globs.iter().map(|glob| glob.trim_end_matches("/**").trim_end_matches('/')).any(|glob| {
+            // As in `.gitignore`, a pattern without a slash matches at any depth.
+            let name = above.rsplit('/').next().filter(|_| !glob.contains('/'));
+            let glob = glob.trim_start_matches("./").trim_start_matches('/');
+            !above.is_empty() && fast_glob::glob_match(glob, name.unwrap_or(&above))
+        })
+    })
+}
+
+fn is_output_by_name(inside: &str) -> bool {
+    let is_output = |name: &str| {
+        is_never_work(name)
+            || OUTPUT_FOLDERS.split(' ').any(|listed| listed == name)
+            || OUTPUT_NAMES.iter().any(|pattern| fast_glob::glob_match(pattern, name))
+            || (!name.contains('.') && fast_glob::glob_match(OUTPUT_VARIANTS, name))
+            || lockfiles::named(name).is_some()
+    };
+    inside.split('/').any(is_output)
+        || OUTPUT_PATHS.iter().any(|pattern| fast_glob::glob_match(pattern, format!("{inside}/")))
+}
+
+fn is_compiled(path: &Path) -> bool {
+    let name = os::to_text(path);
+    let has_source = COMPILED_BESIDE.iter().any(|(ending, sources)| {
+        name.strip_suffix(ending).is_some_and(|stem| {
+            sources.iter().any(|source| os::to_path(&format!("{stem}.{source}")).exists())
+        })
+    });
+    let mut magic = [0; 4];
+    has_source
+        || (os::is_executable(path)
+            && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+            && PROGRAM_MAGIC.contains(&&magic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn output_is_known_by_any_name_on_its_path() {
+        for path in [
+            "web/node_modules/pad/index.js",
+            "target/debug/shop",
+            "shop.egg-info/PKG-INFO",
+            "server.log.3",
+            "cmake-build-debug",
+            "public/assets",
+            "public/assets/app.css",
+            ".eslintcache",
+        ] {
+            assert!(is_output_by_name(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn data_and_settings_are_not_output() {
+        for path in [
+            ".env",
+            ".env.test",
+            ".env.local",
+            "conf.d/site.conf",
+            "build-notes.md",
+            "data/users.csv",
+            "dev.sqlite3",
+            "terraform.tfstate",
+            "public/uploads/a.png",
+            "third_party/widget",
+            "model.obj",
+        ] {
+            assert!(!is_output_by_name(path), "{path}");
+        }
+    }
 }
