@@ -54,7 +54,10 @@ impl Repo {
             root: root.to_path_buf(),
             common_dir: common_dir.unwrap_or_else(|| git_dir.clone()),
             git_dir,
+            is_named: dot_git != root.join(".git"),
+            filters: Default::default(),
             status: Default::default(),
+            limited: Default::default(),
             history: Default::default(),
         })
     }

@@ -3,9 +3,11 @@
 mod discover;
 mod git;
 pub mod history;
+mod index;
+mod objects;
 pub mod status;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
 pub use discover::Repos;
@@ -18,7 +20,11 @@ pub struct Repo {
     pub git_dir: PathBuf,
     /// Holds the refs and objects. It differs from `git_dir` in a linked worktree.
     pub common_dir: PathBuf,
+    /// Whether a command named `git_dir`, which git would not find from `root`.
+    is_named: bool,
+    filters: OnceCell<Result<Vec<String>, GitError>>,
     status: OnceCell<Result<status::Status, GitError>>,
+    limited: RefCell<status::Limited>,
     history: history::Cache,
 }
 

@@ -1,11 +1,35 @@
 //! The one look at a work tree that `loss`, snapshots, `format` and `done` share.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::thread;
 
+use super::git::{output_of, records, stdout_of};
+use super::index::{self, Overlooked};
 use super::{GitError, Repo};
+use crate::os;
+
+/// Each option overrides a setting that could hide work or cost time. Git would look inside a
+/// submodule with that submodule's filters on, so each gets a status of its own instead.
+const STATUS: &[&str] = &[
+    "status",
+    "--porcelain=v2",
+    "-z",
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    "--untracked-files=all",
+    "--ignored=matching",
+    "--ignore-submodules=dirty",
+    "--",
+];
+
+/// Git matches every file against every pathspec, so past this many the whole status is quicker.
+const MOST_PATHSPECS: usize = 32;
 
 /// Everything in a work tree that differs from its last commit. Paths are absolute and sorted.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Status {
     /// The commit that `HEAD` names, unless there is none yet.
     pub head: Option<String>,
@@ -43,9 +67,177 @@ pub enum WorktreeState {
     },
 }
 
+/// The statuses that this call has asked for, by the paths that each is limited to.
+pub(super) type Limited = Vec<(Vec<PathBuf>, Rc<Status>)>;
+
 impl Repo {
     pub fn status(&self) -> Result<&Status, GitError> {
-        let read = || self.git(&["status"], b"").map(|_| Status::default());
-        self.status.get_or_init(read).as_ref().map_err(GitError::clone)
+        self.status.get_or_init(|| self.read_status(&[])).as_ref().map_err(GitError::clone)
+    }
+
+    /// The part of the status that lies at or below some resolved paths, with any ignored folder
+    /// or nested repository that holds one of them.
+    pub fn status_of(&self, paths: &[impl AsRef<Path>]) -> Result<Rc<Status>, GitError> {
+        let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().to_path_buf()).collect();
+        if let Some((_, known)) = self.limited.borrow().iter().find(|(asked, _)| *asked == paths) {
+            return Ok(Rc::clone(known));
+        }
+        let pathspecs: Option<Vec<_>> = paths.iter().map(|path| self.pathspec(path)).collect();
+        let worth_limiting =
+            self.status.get().is_none() && (1..=MOST_PATHSPECS).contains(&paths.len());
+        let status = Rc::new(match pathspecs.filter(|_| worth_limiting) {
+            Some(pathspecs) => self.read_status(&pathspecs)?.limited_to(&paths),
+            None => self.status()?.limited_to(&paths),
+        });
+        self.limited.borrow_mut().push((paths, Rc::clone(&status)));
+        Ok(status)
+    }
+
+    /// Whether the index holds the file, or a file in the folder.
+    pub fn is_tracked(&self, path: &Path) -> Result<bool, GitError> {
+        let mut git = self.command(&["ls-files", "-z", "--"])?;
+        Ok(path.starts_with(&self.root)
+            && !stdout_of(git.args(self.pathspec(path)), b"")?.is_empty())
+    }
+
+    /// Whether git ignores the path, which need not exist. A tracked file is never ignored.
+    pub fn is_ignored(&self, path: &Path) -> Result<bool, GitError> {
+        let output = output_of(self.command(&["check-ignore", "-q", "--"])?.arg(path), b"")?;
+        match output.status.code() {
+            Some(code @ (0 | 1)) => Ok(code == 0),
+            _ => Err(GitError::said(&output)),
+        }
+    }
+
+    /// `None` unless the path lies below the root.
+    fn pathspec(&self, path: &Path) -> Option<OsString> {
+        let inside = path.strip_prefix(&self.root).ok().filter(|_| path != self.root)?;
+        let mut pathspec = OsString::from(":(literal)");
+        pathspec.push(inside);
+        Some(pathspec)
+    }
+
+    fn read_status(&self, pathspecs: &[OsString]) -> Result<Status, GitError> {
+        let (mut status, mut list) = (self.command(STATUS)?, self.command(index::LIST)?);
+        let git_dir = self.git_dir.as_path();
+        let (report, listing) = thread::scope(|scope| {
+            let listing = scope.spawn(|| {
+                if index::is_plain(git_dir) {
+                    return Ok(Vec::new());
+                }
+                stdout_of(list.args(pathspecs), b"")
+            });
+            (stdout_of(status.args(pathspecs), b""), listing.join())
+        });
+        let mut status = Status::parse(&self.root, &report?)?;
+        let listing = listing.map_err(|_| GitError("cannot read the index".into()))??;
+        let overlooked = Overlooked::parse(&self.root, &listing);
+        let checked_out = |submodule: &PathBuf| submodule.join(".git").exists();
+        status.nested.extend(overlooked.submodules.into_iter().filter(checked_out));
+        status.add_hidden_edits(self.differing(overlooked.hidden)?);
+        self.clear_lfs_files(&mut status.changed)?;
+        status.changed.sort_by(|a, b| a.path.cmp(&b.path));
+        for paths in [&mut status.untracked, &mut status.ignored, &mut status.nested] {
+            paths.sort();
+            paths.dedup();
+        }
+        Ok(status)
+    }
+
+    fn clear_lfs_files(&self, changed: &mut Vec<Changed>) -> Result<(), GitError> {
+        let modified = changed.iter().filter(|file| file.worktree == WorktreeState::Modified);
+        let files = modified.filter_map(|file| Some((&*file.path, file.index.as_deref()?)));
+        let unchanged = self.unchanged_in_lfs(files.collect())?;
+        changed.retain_mut(|file| {
+            if !unchanged.contains(&file.path) {
+                return true;
+            }
+            file.worktree = WorktreeState::Same;
+            file.head != file.index
+        });
+        Ok(())
+    }
+}
+
+impl Status {
+    fn parse(root: &Path, report: &[u8]) -> Result<Self, GitError> {
+        let mut status = Self::default();
+        for record in records(report) {
+            status.add(root, record).ok_or_else(|| {
+                GitError(format!("git status printed {:?}", os::bytes_to_text(record)))
+            })?;
+        }
+        Ok(status)
+    }
+
+    /// Takes in one record of the format that git-status(1) calls porcelain version 2.
+    fn add(&mut self, root: &Path, record: &[u8]) -> Option<()> {
+        let (&kind, rest) = record.split_first()?;
+        let field_count = match kind {
+            b'1' => 7,
+            b'u' => 9,
+            _ => 0,
+        };
+        let mut fields: Vec<_> = rest.get(1..)?.splitn(field_count + 1, |&b| b == b' ').collect();
+        let last = fields.pop()?;
+        let path = || root.join(os::path_from_bytes(last.strip_suffix(b"/").unwrap_or(last)));
+        let blob = |id: &[u8]| id.iter().any(|&digit| digit != b'0').then(|| os::bytes_to_text(id));
+        match (kind, fields.as_slice()) {
+            (b'#', _) => {
+                if let Some(id) = last.strip_prefix(b"branch.oid ") {
+                    self.head = (id != b"(initial)").then(|| os::bytes_to_text(id));
+                }
+            }
+            (b'?', _) if last.ends_with(b"/") => self.nested.push(path()),
+            (b'?', _) => self.untracked.push(path()),
+            (b'!', _) => self.ignored.push(path()),
+            // A submodule's commit is not a file's contents.
+            (b'1', [_, [b'S', ..], _, _, b"160000" | b"000000", ..]) => {}
+            (b'1', [[_, state], .., head, index]) => {
+                let worktree = match state {
+                    b'.' => WorktreeState::Same,
+                    b'D' => WorktreeState::Deleted,
+                    _ => WorktreeState::Modified,
+                };
+                let (head, index) = (blob(head), blob(index));
+                self.changed.push(Changed { path: path(), head, index, worktree });
+            }
+            (b'u', [.., base, ours, theirs]) => {
+                let (base, ours, theirs) = (blob(base), blob(ours), blob(theirs));
+                let head = ours.clone();
+                let worktree = WorktreeState::Conflict { base, ours, theirs };
+                self.changed.push(Changed { path: path(), head, index: None, worktree });
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn add_hidden_edits(&mut self, edits: Vec<(PathBuf, String)>) {
+        let reported = self.changed.len();
+        for (path, blob) in edits {
+            let worktree = WorktreeState::Modified;
+            if let Some(staged) = self.changed[..reported].iter_mut().find(|f| f.path == path) {
+                staged.worktree = worktree;
+            } else {
+                let (head, index) = (Some(blob.clone()), Some(blob));
+                self.changed.push(Changed { path, head, index, worktree });
+            }
+        }
+    }
+
+    fn limited_to(&self, paths: &[PathBuf]) -> Self {
+        let within = |entry: &Path| paths.iter().any(|path| entry.starts_with(path));
+        let overlapping = |entries: &[PathBuf]| {
+            let holds_one = |entry: &Path| paths.iter().any(|path| path.starts_with(entry));
+            entries.iter().filter(|entry| within(entry) || holds_one(entry)).cloned().collect()
+        };
+        Self {
+            head: self.head.clone(),
+            changed: self.changed.iter().filter(|file| within(&file.path)).cloned().collect(),
+            untracked: self.untracked.iter().filter(|path| within(path)).cloned().collect(),
+            ignored: overlapping(&self.ignored),
+            nested: overlapping(&self.nested),
+        }
     }
 }
