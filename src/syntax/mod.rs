@@ -1,6 +1,7 @@
 //! Text to a small tree of our own, with words unexpanded. No I/O.
 
 pub mod shell;
+pub mod tasks;
 pub mod tree;
 
 use std::fmt;
