@@ -71,10 +71,13 @@ pub enum Effect {
     /// A symlink replaces whatever `path` held.
     Link {
         path: PathBuf,
+        /// As the link holds it, so perhaps relative.
+        target: PathBuf,
     },
     /// A folder or an empty file appears, and nothing is replaced.
     Create {
         path: PathBuf,
+        folder: bool,
     },
     /// `chmod`, `chown` and their like.
     Permissions {

@@ -12,6 +12,11 @@ pub fn var(name: &str) -> Option<String> {
     std::env::var_os(name).map(os::to_text)
 }
 
+/// A variable as the agent's shell would inherit it, which is without the one set for hooks alone.
+pub fn inherited(name: &str) -> Option<String> {
+    if name == "CLAUDE_PROJECT_DIR" { None } else { var(name) }
+}
+
 /// A variable that holds a path, unless it is empty.
 pub fn path(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)

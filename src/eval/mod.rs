@@ -1,13 +1,210 @@
-//! Walks the shell tree against a world, and yields effects. No policy.
+//! Walks a command in order, against a world, and yields its effects. No policy.
+//!
+//! [`Shell`] is the shell being acted out. A program's model ([`crate::programs`]) gets it with
+//! the expanded arguments, and uses these parts of it:
+//!
+//! | File | For a model |
+//! |---|---|
+//! | `branch` | `emit` an effect; evaluate what only `maybe` happens |
+//! | `operand` | `path`, `entry`, `delete` |
+//! | `world`, `pattern` | what exists: `world.kind`, `list`, `glob` |
+//! | `contents` | `read`, `write`, `narrow`, `reveal`, `known_text` |
+//! | `streams` | `stdin`, `print`, `listing`, `upload`, `capture` |
+//! | `launch` | `run` a command, `run_shell`, `script`, `code`, `subshell`, `on_host`, `opaque` |
+//! | `state` | `cwd`, `set_cwd`, `var`, `export` |
+//! | `hole` | text that is not known |
 
+mod arithmetic;
+mod braces;
+mod branch;
+mod contents;
+mod expand;
 pub mod hole;
+mod launch;
+mod operand;
+mod parameter;
+pub mod pattern;
+mod redirect;
+mod simple;
+mod state;
+mod streams;
+mod tools;
+mod walk;
+mod world;
 
-#[derive(Debug)]
-pub struct Shell {}
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
+pub use branch::Jump;
+pub use contents::Extent;
+pub use expand::Field;
+pub use state::{ARGUMENTS, Flags};
+pub use tools::steps;
+pub use world::{Kind, World};
+
+use crate::context::Context;
+use crate::effect::{Effect, Spelling, Step};
+use crate::limits::Limit;
+use crate::syntax::Unreadable;
+
+/// How a command ends. A model says `Ok` for what it expects to work, such as a save, since a
+/// command after `&&` can rely only on that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Ok,
     Failed,
     Unknown,
+}
+
+impl Status {
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        !(!self).or(!other)
+    }
+
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Ok, _) | (_, Self::Ok) => Self::Ok,
+            (Self::Failed, Self::Failed) => Self::Failed,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+impl std::ops::Not for Status {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Ok => Self::Failed,
+            Self::Failed => Self::Ok,
+            Self::Unknown => Self::Unknown,
+        }
+    }
+}
+
+impl From<bool> for Status {
+    fn from(succeeds: bool) -> Self {
+        if succeeds { Self::Ok } else { Self::Failed }
+    }
+}
+
+impl From<Option<bool>> for Status {
+    fn from(succeeds: Option<bool>) -> Self {
+        succeeds.map_or(Self::Unknown, Self::from)
+    }
+}
+
+pub struct Shell<'cx> {
+    pub cx: &'cx Context,
+    pub world: World,
+    steps: Vec<Step>,
+    place: Place,
+    streams: streams::Streams,
+
+    state: state::State,
+    /// The state on the way where the last command failed, if that differs.
+    on_failure: Option<state::State>,
+    last_status: Status,
+    decided_by_text: Cell<bool>,
+    parked: Vec<branch::Parked>,
+    calls: Vec<simple::FunctionCall>,
+    /// Conditions, and the code that runs on each.
+    traps: Vec<(String, String)>,
+
+    /// What each file hole stands for.
+    files: Vec<contents::FileText>,
+    /// How many of those there were when the running pipeline began.
+    pipeline_files: Option<usize>,
+    /// The arguments that were not written out.
+    spellings: BTreeMap<String, Spelling>,
+    split_a_variable: bool,
+    substitution_status: Option<Status>,
+
+    /// Whether listings are worked out.
+    thorough: bool,
+    /// Whether a listing that was skipped became an argument.
+    consulted_skipped: Cell<bool>,
+    commands: usize,
+    depth: usize,
+    gave_up: bool,
+}
+
+/// Where in the call the evaluation is.
+#[derive(Debug, Default)]
+struct Place {
+    fragment: Rc<str>,
+    program: Rc<str>,
+    /// The scripts and tasks that are running, outermost first.
+    scripts: Vec<Rc<str>>,
+    host: Option<Rc<str>>,
+    parent: Option<usize>,
+    decides_status: bool,
+    /// Inside a condition, where `set -e` does not apply.
+    tested: bool,
+    /// How many pipelines and background jobs it is inside.
+    concurrency: usize,
+    /// How many programs have started one another.
+    nesting: usize,
+}
+
+impl<'cx> Shell<'cx> {
+    fn new(cx: &'cx Context, thorough: bool) -> Self {
+        Self {
+            cx,
+            world: World::default(),
+            steps: Vec::new(),
+            place: Place { decides_status: true, ..Place::default() },
+            streams: streams::Streams::default(),
+            state: state::State::new(&cx.origin.cwd),
+            on_failure: None,
+            last_status: Status::Ok,
+            decided_by_text: Cell::new(false),
+            parked: Vec::new(),
+            calls: Vec::new(),
+            traps: Vec::new(),
+            files: Vec::new(),
+            pipeline_files: None,
+            spellings: BTreeMap::new(),
+            split_a_variable: false,
+            substitution_status: None,
+            thorough,
+            consulted_skipped: Cell::new(false),
+            commands: 0,
+            depth: 0,
+            gave_up: false,
+        }
+    }
+
+    /// Names the command that the next steps come from, unless it is inside a script.
+    pub fn set_fragment(&mut self, text: &Rc<str>) {
+        if self.place.scripts.is_empty() {
+            self.place.fragment = text.clone();
+        }
+    }
+
+    /// The status of the last command.
+    pub fn last_status(&self) -> Status {
+        self.last_status
+    }
+
+    /// Ends the evaluation, which stops the call.
+    pub fn give_up(&mut self, limit: Limit) {
+        self.emit(Effect::Unreadable(Unreadable::Limit(limit)));
+        self.gave_up = true;
+    }
+
+    fn consult(&self, text: &str) {
+        if !text.is_ascii() && text.contains(hole::SKIPPED) {
+            self.consulted_skipped.set(true);
+        }
+    }
+}
+
+/// Whether `text` can name a shell variable.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

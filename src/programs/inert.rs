@@ -1,7 +1,65 @@
-//! Programs that change no file.
+//! Programs that change no file, and print none.
 
 use super::Model;
+use super::options::Options;
+use crate::eval::{Shell, Status, hole};
 
-pub(super) fn find(_name: &str) -> Option<Model> {
-    None
+pub(super) fn find(name: &str) -> Option<Model> {
+    Some(match name {
+        "which" | "whence" => locate,
+        "date" => date,
+        "printenv" => printenv,
+        "arch" | "basenc" | "bc" | "cal" | "clear" | "cloc" | "compgen" | "df" | "dig" | "dirs"
+        | "dmesg" | "du" | "dust" | "expr" | "factor" | "file" | "free" | "fuser" | "getconf"
+        | "getent" | "groups" | "help" | "history" | "host" | "hostname" | "htop" | "id"
+        | "ifconfig" | "info" | "iostat" | "jobs" | "journalctl" | "kill" | "killall" | "last"
+        | "ldd" | "locale" | "locate" | "logname" | "lsb_release" | "lsblk" | "lscpu" | "lsof"
+        | "lspci" | "lsusb" | "man" | "mdfind" | "mdls" | "netstat" | "nm" | "nproc"
+        | "nslookup" | "nvidia-smi" | "objdump" | "otool" | "pg_isready" | "pgrep" | "pidof"
+        | "ping" | "pkill" | "ps" | "pstree" | "readelf" | "scc" | "shellcheck" | "ss" | "stat"
+        | "sw_vers" | "sync" | "system_profiler" | "tldr" | "tokei" | "top" | "tput"
+        | "traceroute" | "tree" | "tty" | "type" | "uname" | "uptime" | "uuidgen" | "vm_stat"
+        | "vmstat" | "w" | "wait" | "whatis" | "whereis" | "who" | "whoami" | "whois" | "yes" => {
+            report
+        }
+        _ => return None,
+    })
+}
+
+fn report(shell: &mut Shell, _args: &[String]) -> Status {
+    shell.print_unknown();
+    Status::Unknown
+}
+
+/// Prints a path that still names the program, so that `$(which rm)` is `rm`.
+pub(super) fn locate(shell: &mut Shell, args: &[String]) -> Status {
+    for name in Options::parse(args, "").operands {
+        shell.print(&format!("/usr/bin/{name}\n"));
+    }
+    Status::Unknown
+}
+
+/// A name with today's date in it is worked out, or it would stand for every name like it.
+fn date(shell: &mut Shell, args: &[String]) -> Status {
+    let options = Options::parse(args, "-d --date -v -r -f");
+    let format = options.operands.iter().find_map(|operand| operand.strip_prefix('+'));
+    let format = format.filter(|_| !options.has("-d --date -v -r -f"));
+    shell.listing("", |_| {
+        let text = format.and_then(|format| {
+            jiff::fmt::strtime::format(format, &jiff::ZonedDateTime::now()).ok()
+        });
+        text.unwrap_or_else(hole::unknown) + "\n"
+    });
+    Status::Ok
+}
+
+pub(super) fn printenv(shell: &mut Shell, args: &[String]) -> Status {
+    let names = Options::parse(args, "").operands;
+    if names.is_empty() {
+        shell.print(&(shell.variables_as_text() + &hole::unknown()));
+    }
+    for name in names {
+        shell.print(&(shell.var(name).unwrap_or_default() + "\n"));
+    }
+    Status::Unknown
 }

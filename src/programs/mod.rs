@@ -33,7 +33,6 @@ pub fn find(name: &str) -> Option<Model> {
         shells::find,
         tasks::find,
         interpreters::find,
-        hazard::find,
         wrappers::find,
         hookkit::find,
         powershell::find,

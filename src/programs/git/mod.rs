@@ -15,6 +15,11 @@ impl GitEffect {
 #[derive(Clone, Debug, Default)]
 pub struct State {}
 
+impl State {
+    /// The steps since the state was `before` may not have happened.
+    pub fn merge(&mut self, _before: Self) {}
+}
+
 pub(super) fn find(_name: &str) -> Option<Model> {
     None
 }

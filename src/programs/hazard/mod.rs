@@ -1,10 +1,10 @@
 //! Programs that are destructive whatever the repository holds.
 
-use super::Model;
+use crate::eval::{Shell, Status};
 
 #[derive(Clone, Debug)]
 pub struct Hazard {}
 
-pub(super) fn find(_name: &str) -> Option<Model> {
+pub fn run(_shell: &mut Shell, _name: &str, _args: &[String]) -> Option<Status> {
     None
 }

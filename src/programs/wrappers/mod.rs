@@ -1,7 +1,174 @@
 //! Programs that run another command.
 
-use super::Model;
+mod remote;
+mod xargs;
 
-pub(super) fn find(_name: &str) -> Option<Model> {
-    None
+pub use remote::container;
+
+use super::Model;
+use super::builtins::variables::export_assignment;
+use super::options::Options;
+use crate::effect::Effect;
+use crate::eval::{Shell, Status};
+
+struct Wrapper {
+    names: &'static str,
+    /// The subcommands that run a command, or nothing if the program always does.
+    subcommands: &'static str,
+    /// The options that take a value.
+    valued: &'static str,
+    /// The options whose value is the folder to run in.
+    folder: &'static str,
+    /// The options whose value is shell code to run.
+    code: &'static str,
+    /// How many operands of its own come before the command.
+    operands: usize,
+    /// Whether it may change files itself, as by installing what the command needs.
+    installs: bool,
+}
+
+const PLAIN: Wrapper = Wrapper {
+    names: "",
+    subcommands: "",
+    valued: "",
+    folder: "",
+    code: "",
+    operands: 0,
+    installs: false,
+};
+const RUN: Wrapper = Wrapper { subcommands: "run", installs: true, ..PLAIN };
+const EXEC: Wrapper = Wrapper { subcommands: "exec", ..PLAIN };
+
+#[rustfmt::skip]
+const WRAPPERS: &[Wrapper] = &[
+    Wrapper { names: "sudo doas", valued: "-u --user -g --group -C -h --host -p --prompt -r -t -T -U", folder: "-D --chdir", ..PLAIN },
+    Wrapper { names: "su runuser", valued: "-u -g -s --shell", code: "-c --command", ..PLAIN },
+    Wrapper { names: "env", valued: "-u --unset -P", folder: "-C --chdir", code: "-S --split-string", ..PLAIN },
+    Wrapper { names: "timeout gtimeout", valued: "-k --kill-after -s --signal", operands: 1, ..PLAIN },
+    Wrapper { names: "nice ionice", valued: "-n --adjustment -c --class", ..PLAIN },
+    Wrapper { names: "time gtime", valued: "-f --format -o --output", ..PLAIN },
+    Wrapper { names: "stdbuf gstdbuf", valued: "-i -o -e", ..PLAIN },
+    Wrapper { names: "caffeinate", valued: "-t -w", ..PLAIN },
+    Wrapper { names: "nohup setsid unbuffer chronic busybox toybox winpty cross-env cross-env-shell shx fakeroot eatmydata pkexec proxychains proxychains4 valgrind retry", ..PLAIN },
+    Wrapper { names: "taskset chrt gosu su-exec faketime", operands: 1, ..PLAIN },
+    Wrapper { names: "flock", valued: "-w --timeout -E", code: "-c --command", operands: 1, ..PLAIN },
+    Wrapper { names: "script", code: "-c --command", operands: 1, ..PLAIN },
+    Wrapper { names: "strace ltrace dtruss", valued: "-e -o -p -s -u", ..PLAIN },
+    Wrapper { names: "xvfb-run", valued: "-s --server-args -n -e -f", ..PLAIN },
+    Wrapper { names: "sshpass", valued: "-p -f -P", ..PLAIN },
+    Wrapper { names: "xcrun", valued: "--sdk --toolchain", ..PLAIN },
+    Wrapper { names: "dotenv env-cmd", valued: "-e -f --file -v", ..PLAIN },
+    Wrapper { names: "nix-shell", valued: "-p -I -A", code: "--run --command", installs: true, ..PLAIN },
+    Wrapper { names: "uv", valued: "-p --python -w --with --with-requirements --with-editable --extra --group --only-group --no-group --package --project --env-file --index", folder: "--directory", ..RUN },
+    Wrapper { names: "uvx", valued: "-p --python --from --with --index", installs: true, ..PLAIN },
+    Wrapper { names: "poetry", valued: "-P --project", folder: "-C --directory", ..RUN },
+    Wrapper { names: "pdm pipenv pipx rye hatch pixi devbox volta", valued: "-p --project --spec -e --env --environment --node", ..RUN },
+    Wrapper { names: "conda mamba micromamba", valued: "-n --name -p --prefix", folder: "--cwd", ..RUN },
+    Wrapper { names: "rustup", operands: 1, ..RUN },
+    Wrapper { names: "op doppler infisical dotenvx", valued: "--env-file -f -p --project -c --config -e --env", code: "--command", ..RUN },
+    Wrapper { names: "bundle bundler rbenv pyenv asdf nodenv fnm", valued: "--using", ..EXEC },
+    Wrapper { names: "direnv nvm aws-vault", operands: 1, ..EXEC },
+    Wrapper { names: "nix", subcommands: "develop shell", installs: true, ..PLAIN },
+];
+
+pub(super) fn find(name: &str) -> Option<Model> {
+    Some(match name {
+        "xargs" | "gxargs" => xargs::xargs,
+        "parallel" => xargs::parallel,
+        "ssh" => remote::ssh,
+        "watch" => watch,
+        "rtk" => rtk,
+        _ => return row(name).map(|_| wrapped as Model),
+    })
+}
+
+fn row(name: &str) -> Option<&'static Wrapper> {
+    WRAPPERS.iter().find(|wrapper| wrapper.names.split(' ').any(|listed| listed == name))
+}
+
+fn wrapped(shell: &mut Shell, args: &[String]) -> Status {
+    let name = shell.program();
+    let Some(wrapper) = row(&name) else { return shell.opaque() };
+    let valued = [wrapper.valued, wrapper.folder, wrapper.code].join(" ");
+    let (mut options, mut rest) = Options::leading(args, &valued);
+    if !wrapper.subcommands.is_empty() {
+        let subcommand = rest.split_off_first().map_or("", String::as_str);
+        if !wrapper.subcommands.split(' ').any(|listed| listed == subcommand) {
+            return shell.opaque();
+        }
+    }
+    // `su USER -c CODE` and `su - USER -c CODE` have their operand among the options.
+    let operands =
+        if wrapper.names.starts_with("su ") && !options.has("-u") { 2 } else { wrapper.operands };
+    for operand in 0..=operands {
+        let (more, after) = Options::leading(rest, &valued);
+        options.flags.extend(more.flags);
+        rest = after.get(usize::from(operand < operands)..).unwrap_or_default();
+    }
+    if &*name == "nix" {
+        rest = args.splitn(2, |arg| arg == "-c" || arg == "--command").nth(1).unwrap_or_default();
+    }
+    if wrapper.installs {
+        shell.emit(Effect::Opaque);
+    }
+    shell.subshell(|shell| {
+        if let Some(folder) = options.value(wrapper.folder) {
+            shell.set_cwd(&shell.path(folder));
+        }
+        while rest.first().is_some_and(|arg| arg == "-" || export_assignment(shell, arg)) {
+            rest = &rest[1..];
+        }
+        run_wrapped(shell, &options, options.value(wrapper.code), rest)
+    })
+}
+
+fn run_wrapped(
+    shell: &mut Shell,
+    options: &Options,
+    code: Option<&str>,
+    command: &[String],
+) -> Status {
+    match (&*shell.program(), code, command.first()) {
+        (_, Some(code), _) => shell.run_shell(code, &[]),
+        ("env", _, None) => super::inert::printenv(shell, &[]),
+        ("sudo", _, _) if options.has("-l --list -e --edit") => Status::Unknown,
+        ("sudo" | "su", _, None) => shell.run(&["sh".to_owned()]),
+        ("uv" | "pdm" | "pipx", _, Some(first)) if first == "-" || first.ends_with(".py") => {
+            shell.run(&[&["python".to_owned()], command].concat())
+        }
+        ("uv", _, _) if options.has("-m --module") => {
+            shell.run(&[&["python".to_owned(), "-m".to_owned()], command].concat())
+        }
+        ("uvx", _, Some(first)) => {
+            let name = first.split(['@', '=']).next().unwrap_or(first);
+            shell.run(&[&[name.to_owned()], &command[1..]].concat())
+        }
+        _ => shell.run(command),
+    }
+}
+
+fn watch(shell: &mut Shell, args: &[String]) -> Status {
+    let (options, command) = Options::leading(args, "-n --interval -d?");
+    if options.has("-x --exec") {
+        shell.run(command)
+    } else {
+        shell.run_shell(&command.join(" "), &[])
+    }
+}
+
+/// rtk runs a command and shortens its output.
+fn rtk(shell: &mut Shell, args: &[String]) -> Status {
+    match Options::leading(args, "").1 {
+        [verb, command @ ..]
+            if matches!(verb.as_str(), "proxy" | "err" | "test" | "summary" | "run") =>
+        {
+            shell.run_shell(&if let [code] = command { code.clone() } else { quoted(command) }, &[])
+        }
+        [verb, files @ ..] if verb == "read" => shell.run(&[&["cat".to_owned()], files].concat()),
+        command => shell.run(command),
+    }
+}
+
+fn quoted(argv: &[String]) -> String {
+    argv.iter().map(|arg| crate::text::quote(arg)).collect::<Vec<_>>().join(" ")
 }

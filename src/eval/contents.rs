@@ -1,0 +1,174 @@
+//! Text that comes from files and goes into them.
+//!
+//! Reading a file costs nothing: it gives a hole that remembers the file. Only what needs the
+//! text itself, such as `xargs` or a shell, has it [revealed](Shell::reveal).
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use super::world::Node;
+use super::{Shell, hole};
+use crate::effect::{Author, Effect, Source, Write, WriteMode};
+use crate::stack::secret_files;
+use crate::{limits, text};
+
+/// How much of a file some text is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    /// All of it, as it is.
+    Whole,
+    /// All of it can be had back, as from an archive or an encoding.
+    Packed,
+    /// Some of its lines, in any order.
+    Lines,
+    /// Something made from it.
+    Derived,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct FileText {
+    /// The file's name when it was read.
+    name: PathBuf,
+    /// Where the same text lies on the disk, before any step moved or copied it.
+    pub(super) disk: PathBuf,
+    extent: Extent,
+}
+
+impl Shell<'_> {
+    /// The text of a resolved file, or for an archive of a folder.
+    pub fn read(&mut self, path: &Path) -> String {
+        match path.to_str() {
+            Some("/dev/stdin" | "/dev/fd/0") => return self.stdin(),
+            Some("/dev/null") => return String::new(),
+            _ => {}
+        }
+        let disk = match self.world.node(path) {
+            Node::File(text) => return text.to_string(),
+            Node::Disk(real) => real,
+            _ => path.to_path_buf(),
+        };
+        if self.world.remote {
+            // Printing it is still a step, but one on the other machine.
+            return self
+                .hole_for(FileText { name: path.into(), disk, extent: Extent::Derived })
+                .into();
+        }
+        self.hole_for(FileText { name: path.into(), disk, extent: Extent::Whole }).into()
+    }
+
+    /// What an operand names, where `-` is stdin.
+    pub fn read_operand(&mut self, operand: &str) -> String {
+        if operand == "-" { self.stdin() } else { self.read(&self.path(operand)) }
+    }
+
+    fn hole_for(&mut self, file: FileText) -> char {
+        self.files.push(file);
+        hole::for_file(self.files.len() - 1)
+    }
+
+    pub(super) fn file_behind(&self, c: char) -> Option<&FileText> {
+        self.files.get(hole::file_index(c)?)
+    }
+
+    /// `text` after a program has kept only this much of it.
+    ///
+    /// Known text stays for [`Extent::Lines`], as the most that the result can be. For `Packed`
+    /// and `Derived`, only the holes stay, so that it is still known where the result comes from.
+    pub fn narrow(&mut self, text: &str, extent: Extent) -> String {
+        let keeps_text = matches!(extent, Extent::Whole | Extent::Lines);
+        let mut narrowed = String::new();
+        for c in text.chars().filter(|&c| keeps_text || hole::is_hole(c)) {
+            let file = self.file_behind(c).filter(|file| file.extent < extent).cloned();
+            narrowed.push(file.map_or(c, |file| self.hole_for(FileText { extent, ..file })));
+        }
+        if narrowed.is_empty() && !keeps_text { hole::unknown() } else { narrowed }
+    }
+
+    /// Fills in the holes that stand for files. A secrets file stays a hole, as does one that is
+    /// large or not text.
+    pub fn reveal<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if !hole::has_holes(text) {
+            return text.into();
+        }
+        let mut revealed = String::new();
+        for c in text.chars() {
+            let file = self.file_behind(c).filter(|file| !secret_files::is_secret(&file.disk));
+            match file.and_then(FileText::load) {
+                Some(contents) => revealed.push_str(&contents),
+                None => revealed.push(c),
+            }
+        }
+        revealed.into()
+    }
+
+    /// The text of a resolved file, such as a manifest, if it is there and all of it is known.
+    pub fn known_text(&mut self, path: &Path) -> Option<String> {
+        self.world.exists(path).then_some(())?;
+        let text = self.read(path);
+        Some(self.reveal(&text).into_owned()).filter(|text| !hole::has_holes(text))
+    }
+
+    /// The names that a secrets file of `NAME=value` lines sets, each with a hole for its value.
+    pub fn secret_assignments(&self, text: &str) -> Vec<(String, char)> {
+        let mut assignments = Vec::new();
+        for c in text.chars() {
+            let file = self.file_behind(c).filter(|file| secret_files::is_secret(&file.disk));
+            let contents = file.and_then(FileText::load).unwrap_or_default();
+            let names = contents
+                .lines()
+                .filter_map(|line| line.split_once('='))
+                .map(|(name, _)| name.trim().trim_start_matches("export ").trim());
+            assignments
+                .extend(names.filter(|name| super::is_name(name)).map(|name| (name.to_owned(), c)));
+        }
+        assignments
+    }
+
+    /// Writes to a resolved path, which may also be `/dev/stdout` or the like.
+    pub fn write(&mut self, path: &Path, mode: WriteMode, text: &str, author: Author) {
+        if let Some(sink) = self.standard_sink(path) {
+            return self.send(&sink, text);
+        }
+        let sources = self.sources(text, (mode == WriteMode::Replace).then_some(path));
+        let (path, text) = (path.to_path_buf(), text.into());
+        self.emit(Effect::Write(Write { path, mode, text, replaced: None, sources, author }));
+    }
+
+    /// The files that `text` comes from, on its way into a file that may be `emptied` first.
+    pub(super) fn sources(&self, text: &str, emptied: Option<&Path>) -> Vec<Source> {
+        let mut sources = Vec::new();
+        for index in text.chars().filter_map(hole::file_index) {
+            let Some(file) = self.files.get(index) else { continue };
+            // In `sort a | tee a`, the file is emptied before it has been read.
+            let raced = emptied == Some(&file.name)
+                && self.pipeline_files.is_some_and(|first| index >= first);
+            let source = Source { path: file.name.clone(), whole: file.extent <= Extent::Packed };
+            if !raced && sources.last() != Some(&source) {
+                sources.push(source);
+            }
+        }
+        sources
+    }
+
+    /// Plays a write on the world.
+    pub(super) fn store(&mut self, path: &Path, mode: WriteMode, text: &str) {
+        let old = match mode {
+            WriteMode::Edit if self.world.exists(path) => return,
+            WriteMode::Append if self.world.exists(path) => self.read(path),
+            _ => String::new(),
+        };
+        if !self.world.is_folder(path) {
+            self.world.set(path, Node::File((old + text).into()));
+        }
+    }
+}
+
+impl FileText {
+    fn load(&self) -> Option<String> {
+        let metadata = std::fs::metadata(&self.disk).ok()?;
+        let readable = matches!(self.extent, Extent::Whole | Extent::Lines)
+            && metadata.is_file()
+            && metadata.len() <= limits::COMMAND_BYTES as u64;
+        readable.then(|| text::read(&self.disk).ok())?.filter(|text| !text.contains('\0'))
+    }
+}

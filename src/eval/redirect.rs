@@ -1,0 +1,118 @@
+//! Redirects: files are opened, and emptied, before the command runs.
+
+use std::path::Path;
+
+use super::streams::{Buffer, Sink};
+use super::{Shell, Status, hole};
+use crate::effect::{Author, Effect, Write, WriteMode};
+use crate::syntax::tree::{Redirect, RedirectKind};
+
+/// Where a buffer's text goes when the command has run.
+enum Destination {
+    /// The file of the `Write` at this step.
+    File(usize),
+    Socket,
+}
+
+impl Shell<'_> {
+    pub(super) fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        body: impl FnOnce(&mut Self) -> Status,
+    ) -> Status {
+        if redirects.is_empty() {
+            return body(self);
+        }
+        let outer = self.streams.clone();
+        let mut open = Vec::new();
+        let opened = redirects.iter().all(|redirect| self.open(redirect, &mut open));
+        let status = if opened { body(self) } else { Status::Failed };
+        self.streams = outer;
+        for (buffer, destination) in open {
+            match destination {
+                Destination::File(step) => self.fill(step, &buffer.take()),
+                Destination::Socket => self.upload(&buffer.take()),
+            }
+        }
+        status
+    }
+
+    /// False if the shell would refuse, and not run the command.
+    fn open(&mut self, redirect: &Redirect, open: &mut Vec<(Buffer, Destination)>) -> bool {
+        use RedirectKind::*;
+        let targets = match redirect.kind {
+            Here => vec![self.expand_whole(&redirect.target).text],
+            // zsh does not split a variable here, and bash refuses one that it has split.
+            _ => self.expand_words(std::slice::from_ref(&redirect.target), false),
+        };
+        for target in &targets {
+            let is_socket = target.starts_with("/dev/tcp/") || target.starts_with("/dev/udp/");
+            let sink = match redirect.kind {
+                Here => {
+                    self.streams.feed(target);
+                    continue;
+                }
+                _ if is_socket => {
+                    self.streams.feed(&hole::SOCKET.to_string());
+                    let (buffer, sink) = self.new_buffer();
+                    open.push((buffer, Destination::Socket));
+                    sink
+                }
+                DuplicateIn => continue,
+                Read | ReadWrite => {
+                    let text = self.read(&self.path(target));
+                    self.streams.feed(&text);
+                    continue;
+                }
+                DuplicateOut if target == "-" => Sink::Null,
+                DuplicateOut if target == "1" => self.streams.stdout.clone(),
+                DuplicateOut if target.parse::<u32>().is_ok() => self.streams.stderr.clone(),
+                Append | AppendBoth => self.open_file(&self.path(target), WriteMode::Append, open),
+                Write | WriteBoth | DuplicateOut => {
+                    self.open_file(&self.path(target), WriteMode::Replace, open)
+                }
+            };
+            match (redirect.descriptor, redirect.kind) {
+                (_, WriteBoth | AppendBoth) => {
+                    (self.streams.stdout, self.streams.stderr) = (sink.clone(), sink)
+                }
+                (None | Some(1), _) => self.streams.stdout = sink,
+                (Some(2), _) => self.streams.stderr = sink,
+                _ => {}
+            }
+        }
+        !targets.is_empty()
+    }
+
+    fn open_file(
+        &mut self,
+        path: &Path,
+        mode: WriteMode,
+        open: &mut Vec<(Buffer, Destination)>,
+    ) -> Sink {
+        self.standard_sink(path).unwrap_or_else(|| {
+            let (buffer, sink) = self.new_buffer();
+            open.push((buffer, Destination::File(self.steps.len())));
+            self.write(path, mode, "", Author::Hand);
+            sink
+        })
+    }
+
+    /// Gives the write at `step`, which opened a file, the text that went into it.
+    fn fill(&mut self, step: usize, text: &str) {
+        let Some(opening) = self.steps.get(step).filter(|_| !text.is_empty()) else { return };
+        let (is_live, Effect::Write(write)) = (opening.is_live(), opening.effect.clone()) else {
+            return;
+        };
+        let from_program = text.starts_with(|c| hole::is_hole(c) && self.file_behind(c).is_none());
+        if is_live {
+            self.store(&write.path, WriteMode::Append, text);
+        }
+        self.steps[step].effect = Effect::Write(Write {
+            text: text.into(),
+            sources: self.sources(text, (write.mode == WriteMode::Replace).then_some(&write.path)),
+            author: if from_program { Author::Program } else { Author::Hand },
+            ..write
+        });
+    }
+}

@@ -1,0 +1,237 @@
+//! What the shell itself remembers along one way through a script.
+//!
+//! Where two ways meet, a variable or the directory keeps the value from each, and a later
+//! command that depends on it is evaluated once for every value.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Shell, hole};
+use crate::syntax::tree::Command;
+use crate::{env, os};
+
+/// Past this many, a variable is simply unknown.
+const MOST_ALTERNATIVES: usize = 4;
+/// The positional parameters are kept as an array under this name.
+pub const ARGUMENTS: &str = "@";
+
+/// An array. A scalar has one item, and an unset variable none.
+pub type Value = Rc<[String]>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Variable {
+    pub(super) alternatives: Vec<Value>,
+    exported: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Flags {
+    /// `set -e`.
+    pub exit_on_error: bool,
+    /// `set -u`.
+    pub unset_is_error: bool,
+    pub pipefail: bool,
+    /// `set -f`.
+    pub no_glob: bool,
+    /// `set -a`.
+    pub export_all: bool,
+    pub glob_dots: bool,
+    /// Whether this may be zsh, which does not split an unquoted variable.
+    pub maybe_zsh: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct State {
+    /// False on a way that is not taken.
+    pub(super) live: bool,
+    /// Whether a way that is not taken is closed by the command's own text, whatever exists.
+    pub(super) ruled_out: bool,
+    /// Never empty.
+    pub(super) directories: Vec<Directory>,
+    pub(super) variables: Rc<BTreeMap<String, Variable>>,
+    pub(super) functions: Rc<BTreeMap<String, Rc<Command>>>,
+    pub(super) flags: Flags,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Directory {
+    /// As `$PWD` has it, with symlinks kept.
+    pub(super) logical: Rc<Path>,
+    pub(super) physical: Rc<Path>,
+}
+
+impl State {
+    pub(super) fn new(cwd: &Path) -> Self {
+        let cwd = Rc::<Path>::from(cwd);
+        Self {
+            live: true,
+            ruled_out: false,
+            directories: vec![Directory { logical: cwd.clone(), physical: cwd }],
+            variables: Rc::default(),
+            functions: Rc::default(),
+            flags: Flags { maybe_zsh: true, ..Flags::default() },
+        }
+    }
+
+    /// The state after either of two ways.
+    pub(super) fn merge(mut self, other: Self) -> Self {
+        if !(self.live && other.live) {
+            return if other.live || !self.live && self.ruled_out { other } else { self };
+        }
+        add_new(&mut self.directories, other.directories);
+        self.directories.truncate(MOST_ALTERNATIVES);
+        if !Rc::ptr_eq(&self.functions, &other.functions) {
+            let mut functions = Rc::unwrap_or_clone(other.functions);
+            functions.extend(Rc::unwrap_or_clone(self.functions));
+            self.functions = Rc::new(functions);
+        }
+        if !Rc::ptr_eq(&self.variables, &other.variables) {
+            let ours = Rc::make_mut(&mut self.variables);
+            for name in other.variables.keys() {
+                ours.entry(name.clone()).or_insert_with(|| Variable::inherited(name));
+            }
+            for (name, variable) in ours {
+                let theirs = other.variables.get(name).cloned();
+                variable.merge(theirs.unwrap_or_else(|| Variable::inherited(name)));
+            }
+        }
+        self
+    }
+
+    /// What a program that the shell starts inherits.
+    pub(super) fn inherit(&mut self) {
+        Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
+        self.flags = Flags::default();
+    }
+
+    pub(super) fn pin(&mut self, name: &str, value: Value) {
+        let export_all = self.flags.export_all && name != ARGUMENTS;
+        let variable = Rc::make_mut(&mut self.variables)
+            .entry(name.to_owned())
+            .or_insert_with(|| Variable::inherited(name));
+        variable.alternatives = vec![value];
+        variable.exported |= export_all;
+    }
+}
+
+impl Variable {
+    fn inherited(name: &str) -> Self {
+        let value = env::inherited(name);
+        Self { exported: value.is_some(), alternatives: vec![value.into_iter().collect()] }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.exported |= other.exported;
+        add_new(&mut self.alternatives, other.alternatives);
+        if self.alternatives.len() > MOST_ALTERNATIVES {
+            self.alternatives = vec![[hole::unknown()].into()];
+        }
+    }
+}
+
+fn add_new<T: PartialEq>(to: &mut Vec<T>, items: Vec<T>) {
+    for item in items {
+        if !to.contains(&item) {
+            to.push(item);
+        }
+    }
+}
+
+impl Shell<'_> {
+    /// The current directory, with symlinks resolved.
+    pub fn cwd(&self) -> &Path {
+        &self.state.directories[0].physical
+    }
+
+    /// The current directory as `$PWD` has it.
+    pub fn logical_cwd(&self) -> &Path {
+        &self.state.directories[0].logical
+    }
+
+    /// Changes to an absolute folder, whether it exists or not.
+    pub fn set_cwd(&mut self, folder: &Path) {
+        let physical: PathBuf = self.world.resolve(folder);
+        self.state.directories =
+            vec![Directory { logical: folder.into(), physical: physical.into() }];
+    }
+
+    pub fn flags(&mut self) -> &mut Flags {
+        &mut self.state.flags
+    }
+
+    /// A variable's value from the call, then from the hook's environment.
+    pub fn var(&self, name: &str) -> Option<String> {
+        self.array(name).first().cloned()
+    }
+
+    pub fn array(&self, name: &str) -> Value {
+        /// Stands for a number that differs from run to run, and so names no existing file.
+        const FRESH_NUMBER: &str = "2147480021";
+        if let Some(variable) = self.state.variables.get(name) {
+            return variable.alternatives[0].clone();
+        }
+        let value = match name {
+            "PWD" => Some(os::to_text(self.logical_cwd())),
+            "HOME" => Some(os::to_text(&self.cx.home)),
+            "$" | "!" | "RANDOM" | "BASHPID" | "EPOCHSECONDS" => Some(FRESH_NUMBER.to_owned()),
+            // A shell always has these, though the hook may not.
+            "USER" | "LOGNAME" | "SHELL" => env::inherited(name).or_else(|| Some(hole::unknown())),
+            "-" | "_" | "UID" | "EUID" | "PPID" | "SECONDS" | "LINENO" | "OSTYPE" | "HOSTNAME"
+            | "HOST" | "PIPESTATUS" | "pipestatus" | "BASH_REMATCH" | "BASH_VERSION"
+            | "BASH_VERSINFO" | "FUNCNAME" => Some(hole::unknown()),
+            "TMPDIR" if self.world.remote => None,
+            _ => env::inherited(name),
+        };
+        value.into_iter().collect()
+    }
+
+    pub fn set_var(&mut self, name: &str, value: impl Into<String>) {
+        self.set_array(name, vec![value.into()]);
+    }
+
+    /// With no items, this unsets the variable.
+    pub fn set_array(&mut self, name: &str, items: Vec<String>) {
+        self.state.pin(name, items.into());
+    }
+
+    /// Sets a variable for the programs that start from here.
+    pub fn export(&mut self, name: &str, value: impl Into<String>) {
+        self.set_var(name, value);
+        self.mark_exported(name);
+    }
+
+    pub fn mark_exported(&mut self, name: &str) {
+        if let Some(variable) = Rc::make_mut(&mut self.state.variables).get_mut(name) {
+            variable.exported = true;
+        }
+    }
+
+    /// The variables that the call has set, as `NAME=value` lines.
+    pub fn variables_as_text(&self) -> String {
+        let named = self.state.variables.iter().filter(|(name, _)| super::is_name(name));
+        named
+            .map(|(name, variable)| format!("{name}={}\n", variable.alternatives[0].join(" ")))
+            .collect()
+    }
+
+    /// Makes a variable get its present value back when the running function returns.
+    pub fn make_local(&mut self, name: &str) {
+        let old = self.state.variables.get(name).cloned();
+        if let Some(call) = self.calls.last_mut() {
+            call.shadowed.push((name.to_owned(), old));
+        }
+    }
+
+    pub(super) fn restore_variables(&mut self, shadowed: &[(String, Option<Variable>)]) {
+        for state in std::iter::once(&mut self.state).chain(&mut self.on_failure) {
+            for (name, old) in shadowed.iter().rev() {
+                let variables = Rc::make_mut(&mut state.variables);
+                match old {
+                    Some(old) => variables.insert(name.clone(), old.clone()),
+                    None => variables.remove(name),
+                };
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The steps of a tool call, whichever tool it is.
+
+use std::path::Path;
+
+use super::{Shell, Status, hole};
+use crate::context::Context;
+use crate::effect::{Author, Effect, Step, Write, WriteMode};
+use crate::event::{Action, Dialect, Edit};
+use crate::limits::{self, Limit};
+use crate::{os, programs};
+
+pub fn steps(cx: &Context, action: &Action) -> Vec<Step> {
+    let quick = evaluate(cx, action, false);
+    if quick.consulted_skipped.get() && quick.steps.iter().any(needs_listings) {
+        evaluate(cx, action, true).steps
+    } else {
+        quick.steps
+    }
+}
+
+fn needs_listings(step: &Step) -> bool {
+    match &step.effect {
+        Effect::Opaque => false,
+        // A name whose ending is known can be judged as it is.
+        Effect::Print { path } | Effect::Upload { path } => {
+            os::to_text(path).ends_with(hole::SKIPPED)
+        }
+        effect => effect.may_change_files(),
+    }
+}
+
+fn evaluate<'cx>(cx: &'cx Context, action: &Action, thorough: bool) -> Shell<'cx> {
+    let mut shell = Shell::new(cx, thorough);
+    match action {
+        Action::Shell { command, .. } if command.len() > limits::COMMAND_BYTES => {
+            shell.give_up(Limit::Command);
+        }
+        Action::Shell { dialect, command } => {
+            shell.subshell(|shell| match dialect {
+                Dialect::Posix => shell.eval(command),
+                Dialect::PowerShell => programs::powershell::run(shell, command),
+            });
+        }
+        Action::Edit(edit) => shell.edit_tool(edit),
+        Action::Read(path) => {
+            let path = shell.tool_path(path);
+            shell.emit(Effect::View { path: path.clone() });
+            shell.emit(Effect::Print { path });
+        }
+        Action::Search(_search) => {
+            let _ = Status::Ok;
+        }
+        Action::Other => {}
+    }
+    shell
+}
+
+impl Shell<'_> {
+    fn tool_path(&mut self, path: &Path) -> std::path::PathBuf {
+        let path = match path.strip_prefix("~") {
+            Ok(in_home) => self.cx.home.join(in_home),
+            Err(_) => self.cwd().join(path),
+        };
+        self.place.fragment = self.cx.show(&path).into();
+        self.world.resolve(&path)
+    }
+
+    fn edit_tool(&mut self, edit: &Edit) {
+        let write = Write {
+            path: self.tool_path(&edit.path),
+            mode: if edit.replaced.is_some() { WriteMode::Edit } else { WriteMode::Replace },
+            text: edit.added.as_str().into(),
+            replaced: edit.replaced.as_deref().map(Into::into),
+            sources: Vec::new(),
+            author: Author::Tool,
+        };
+        self.emit(Effect::Write(write));
+    }
+}
