@@ -90,6 +90,19 @@ impl Context {
         roots.iter().any(holds) && self.checkout_of(path).is_none()
     }
 
+    /// A path from the top of its checkout, if it is in this project.
+    pub fn in_project<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        let checkout = self.checkout_of(path);
+        path.strip_prefix(checkout.as_ref().map_or(&self.project.root, |repo| &repo.root)).ok()
+    }
+
+    /// Whether one of the config's globs covers `path`.
+    pub fn is_covered_by(&self, path: &Path, globs: &[String]) -> bool {
+        globs.iter().any(|glob| {
+            self.in_project(path).is_some_and(|inside| paths::glob_covers(glob, inside))
+        })
+    }
+
     /// A path as a reason names it: short, and safe to print.
     pub fn show(&self, path: &Path) -> String {
         let short = if let Ok(inside) = path.strip_prefix(&self.origin.cwd)

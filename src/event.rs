@@ -43,7 +43,6 @@ pub enum Event {
     },
     /// A settings file changed while the session runs.
     SettingsChanged(PathBuf),
-    Other,
 }
 
 #[derive(Clone, Debug)]
@@ -131,4 +130,12 @@ pub struct Reply {
     /// Text for the model. At the end of a turn, any of it sends the agent back to work.
     pub to_agent: Vec<String>,
     pub to_user: Vec<String>,
+}
+
+impl Reply {
+    /// Takes on what another reply has to say, but not its decision.
+    pub fn add_messages(&mut self, other: Self) {
+        self.to_agent.extend(other.to_agent);
+        self.to_user.extend(other.to_user);
+    }
 }

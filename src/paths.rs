@@ -51,6 +51,19 @@ fn walk(
     }
 }
 
+/// Whether a glob from the user covers a relative path or a folder above it. As in `.gitignore`,
+/// one without a slash matches at any depth.
+pub fn glob_covers(glob: &str, relative: &Path) -> bool {
+    let glob = glob.trim_end_matches('/');
+    let is_anchored = glob.contains('/');
+    let glob = glob.trim_start_matches("./").trim_start_matches('/');
+    let glob = glob.strip_suffix("/**").unwrap_or(glob);
+    let candidates = relative.ancestors().filter_map(|up| {
+        if is_anchored { up.file_name().map(|_| up.as_os_str()) } else { up.file_name() }
+    });
+    candidates.into_iter().any(|text| fast_glob::glob_match(glob, text.as_encoded_bytes()))
+}
+
 /// Replaces a file in one step. A symlink keeps pointing at it, and its permissions stay;
 /// a new file gets `new_mode`, less the umask.
 pub fn write_atomically(path: &Path, contents: &[u8], new_mode: u32) -> io::Result<()> {
@@ -78,6 +91,14 @@ mod tests {
         assert_eq!(resolve(Path::new("/a/link/../d"), link_at), Path::new("/b/d"));
         assert_eq!(lexical(Path::new("/a/link/../d")), Path::new("/a/d"));
         assert_eq!(lexical(Path::new("/../..")), Path::new("/"));
+    }
+
+    #[test]
+    fn globs_cover_what_is_below_them() {
+        let covers = |glob, path| glob_covers(glob, Path::new(path));
+        assert!(covers("src/api", "src/api/v1/a.rs") && covers("./src/**", "src/a.rs"));
+        assert!(covers("*.sql", "db/a.sql") && covers("db/", "app/db/a.sql"));
+        assert!(!covers("src/**", "lib/src/a.rs") && !covers("/*.sql", "db/a.sql"));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The only code that knows Claude Code: payloads, answers, settings and transcripts.
 
+pub mod answer;
+pub mod payload;
 pub mod settings;
 pub mod transcript;
 pub mod usage;

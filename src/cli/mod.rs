@@ -54,7 +54,7 @@ enum Command {
 pub fn main() -> ExitCode {
     // Building the parser for every command would cost each tool call a tenth of its time.
     if std::env::args_os().skip(1).eq(["hook"]) {
-        return hook::serve();
+        hook::serve();
     }
     dispatch(&Cli::parse()).unwrap_or_else(|error| {
         output::error(&error);
@@ -73,7 +73,7 @@ fn dispatch(cli: &Cli) -> Result<ExitCode> {
         Command::Uninstall(args) => uninstall::run(args, &folder),
         Command::Detect(args) => detect::run(args, &folder),
         Command::Check(args) => check::run(args, &folder),
-        Command::Hook(args) => hook::run(args, &folder),
+        Command::Hook(_) => hook::serve(),
         Command::Rules(args) => rules::run(args, &folder),
         Command::Log(args) => log::run(args, &folder),
         Command::Replay(args) => replay::run(args, &folder),

@@ -1,12 +1,15 @@
 //! `.claude/hookkit.toml` and its local override. The doc comments here are the JSON schema's.
 
+mod levels;
 mod load;
+mod unknown;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub use load::{ConfigError, Loaded, UnknownKey, load};
+pub use load::{ConfigError, Loaded, load};
 use serde::Deserialize;
+pub use unknown::UnknownKey;
 
 use crate::verdict::{Level, check_of};
 
@@ -19,6 +22,7 @@ pub const LOCAL_FILE: &str = ".claude/hookkit.local.toml";
 #[serde(default)]
 pub struct Config {
     /// Levels by check (`loss = "deny"`) or by rule (`"danger.publish" = "off"`).
+    #[serde(deserialize_with = "levels::deserialize")]
     pub rules: BTreeMap<String, Level>,
     pub protect: Protect,
     pub loss: Loss,

@@ -35,6 +35,7 @@ mod world;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Instant;
 
 pub use branch::Jump;
 pub use contents::Extent;
@@ -127,6 +128,7 @@ pub struct Shell<'cx> {
     thorough: bool,
     /// Whether a listing that was skipped became an argument.
     consulted_skipped: Cell<bool>,
+    started: Instant,
     commands: usize,
     depth: usize,
     gave_up: bool,
@@ -172,6 +174,7 @@ impl<'cx> Shell<'cx> {
             substitution_status: None,
             thorough,
             consulted_skipped: Cell::new(false),
+            started: Instant::now(),
             commands: 0,
             depth: 0,
             gave_up: false,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::branch::{Jump, Ways};
 use super::state::State;
 use super::{Shell, Status, hole, pattern};
-use crate::limits::Limit;
+use crate::limits::{self, Limit};
 use crate::programs::builtins::condition;
 use crate::syntax::tree::{CaseArm, Command, Connector, Word};
 
@@ -30,6 +30,9 @@ impl Shell<'_> {
         if self.depth == MOST_DEPTH {
             self.give_up(Limit::Nesting);
             return Status::Unknown;
+        }
+        if self.commands.is_multiple_of(256) && self.started.elapsed() > limits::WORK {
+            self.give_up(Limit::Work);
         }
         self.depth += 1;
         self.commands += 1;

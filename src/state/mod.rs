@@ -2,6 +2,7 @@
 //! in size and versioned.
 
 pub mod document;
+pub mod fired;
 pub mod flow;
 pub mod log;
 pub mod scope;

@@ -1,0 +1,103 @@
+//! From a call's steps to the guard's verdict, and the words that it is given in.
+
+use std::collections::BTreeSet;
+
+use crate::checks::{custom, danger, files, guard, loss, probe, scope, secrets};
+use crate::context::Context;
+use crate::effect::Step;
+use crate::eval::{self, hole};
+use crate::event::{Action, Origin, Reply};
+use crate::text;
+use crate::verdict::{Decision, Finding, Level, Rule, Verdict};
+
+type Check = fn(&Context, &[Step]) -> Vec<Finding>;
+
+/// The checks that cost nothing come first.
+const CHECKS: [(&[&Rule], Check); 6] = [
+    (guard::RULES, guard::check),
+    (danger::RULES, danger::check),
+    (scope::RULES, scope::check),
+    (probe::RULES, probe::check),
+    (files::RULES, files::check),
+    (secrets::RULES, secrets::check),
+];
+/// More reasons than this are a count.
+const MOST_REASONS: usize = 3;
+
+/// The guard's verdict on an action. It records nothing. `check`, `replay` and `hook` share it.
+pub fn judge(cx: &Context, action: &Action) -> Verdict {
+    verdict(cx, findings(cx, &eval::steps(cx, action)))
+}
+
+/// What the checks find, at the levels that the config gives and less its exceptions.
+pub(super) fn findings(cx: &Context, steps: &[Step]) -> Vec<Finding> {
+    let run = |&(rules, check): &(&[&Rule], Check)| {
+        if rules.iter().any(|rule| cx.is_on(rule)) { check(cx, steps) } else { Vec::new() }
+    };
+    let mut findings = configured(cx, CHECKS.iter().flat_map(run).chain(custom::check(cx, steps)));
+    // `rm -rf /` is refused already, and looking at all that it would take could take minutes.
+    let is_catastrophic =
+        |finding: &Finding| finding.level == Level::Deny && finding.rule.starts_with("danger.");
+    if !findings.iter().any(is_catastrophic) {
+        findings.extend(configured(cx, run(&(loss::RULES, loss::check))));
+    }
+    findings
+}
+
+pub(super) fn configured(cx: &Context, found: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+    let at_level = |finding: Finding| Finding {
+        level: cx.config().level(&finding.rule, finding.level),
+        ..finding
+    };
+    let found = found.into_iter().map(at_level);
+    found
+        .filter(|finding| finding.level != Level::Off && !custom::is_excepted(cx, finding))
+        .collect()
+}
+
+pub(super) fn verdict(cx: &Context, mut findings: Vec<Finding>) -> Verdict {
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
+    // A loop finds the same fault on every turn.
+    let mut seen = BTreeSet::new();
+    findings.retain(|finding| {
+        seen.insert((finding.rule.clone(), finding.fragment.clone(), finding.reason.clone()))
+    });
+    for finding in &mut findings {
+        finding.fragment = text::printable(&hole::as_wildcards(&finding.fragment), 120);
+    }
+    let decision = match findings.first().map(|finding| finding.level) {
+        Some(Level::Ask) if cx.origin.subagent.is_none() => Decision::Ask,
+        Some(Level::Ask | Level::Deny) => Decision::Deny,
+        _ => Decision::Pass,
+    };
+    Verdict { decision, findings }
+}
+
+/// A verdict as the agent and the user read it.
+pub fn explain(origin: &Origin, verdict: &Verdict) -> Reply {
+    let (stops, warnings): (Vec<_>, Vec<_>) =
+        verdict.findings.iter().partition(|finding| finding.level > Level::Warn);
+    let mut reason = lines(&stops);
+    if stops.first().is_some_and(|strictest| strictest.level == Level::Ask) {
+        if origin.subagent.is_some() {
+            reason.push("A subagent cannot get this approved: report back instead.".to_owned());
+        } else if !origin.attended {
+            reason.push("Nobody can approve this here, so it is refused.".to_owned());
+        }
+    }
+    Reply {
+        decision: verdict.decision,
+        reason: reason.join("\n"),
+        to_agent: Vec::new(),
+        to_user: lines(&warnings),
+    }
+}
+
+fn lines(findings: &[&Finding]) -> Vec<String> {
+    let mut lines: Vec<_> =
+        findings.iter().take(MOST_REASONS).map(|finding| format!("hookkit: {finding}")).collect();
+    if let Some(more) = findings.len().checked_sub(MOST_REASONS).filter(|&more| more > 0) {
+        lines.push(format!("hookkit: and {more} more."));
+    }
+    lines
+}
