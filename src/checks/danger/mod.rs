@@ -1,11 +1,94 @@
 //! Commands that are destructive whatever the repository holds.
 
+mod hazards;
+mod places;
+mod system;
+
+use std::cell::LazyCell;
+
+use self::system::System;
 use crate::context::Context;
-use crate::effect::Step;
-use crate::verdict::{Finding, Rule};
+use crate::effect::{CodeSource, Effect, Step};
+use crate::verdict::{Finding, Level, Rule};
 
-pub const RULES: &[&Rule] = &[];
+const FORK_BOMB: Rule = Rule {
+    id: "danger.fork-bomb",
+    level: Level::Deny,
+    summary: "A function that starts copies of itself without end",
+};
+const UNREAD_CODE: Rule = Rule {
+    id: "danger.unread-code",
+    level: Level::Deny,
+    summary: "Running a download or a decoded blob that nobody has read, or tying a shell to a socket",
+};
 
-pub fn check(_cx: &Context, _steps: &[Step]) -> Vec<Finding> {
-    Vec::new()
+pub const RULES: &[&Rule] = &[
+    &system::SYSTEM,
+    &system::OUTSIDE,
+    &system::PERMISSIONS,
+    &system::WORLD_WRITABLE,
+    &hazards::DISK,
+    &hazards::MACHINE,
+    &FORK_BOMB,
+    &UNREAD_CODE,
+    &hazards::DATABASE,
+    &hazards::INFRASTRUCTURE,
+    &hazards::CLUSTER,
+    &hazards::VOLUMES,
+    &hazards::CLOUD,
+    &hazards::REPOSITORY,
+    &hazards::PUBLISH,
+    &hazards::MERGE,
+];
+
+pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
+    let system = LazyCell::new(|| System::new(cx));
+    let judge = |step: &Step| match &step.effect {
+        Effect::ForkBomb => {
+            let reason =
+                "would start processes until the machine stalls. Give the recursion an end.";
+            Some(Finding::at(&FORK_BOMB, step, reason))
+        }
+        Effect::UnreadCode(source) => Some(unread_code(step, *source)),
+        Effect::Hazard(hazard) => {
+            let is_scratch = hazard.file.as_ref().is_some_and(|file| cx.is_temporary(file));
+            (!is_scratch).then(|| hazards::judge(step, hazard).with_paths(hazard.file.clone()))
+        }
+        effect if effect.may_change_files() => system.judge(step),
+        _ => None,
+    };
+    merge_repeats(steps.iter().filter_map(judge))
+}
+
+/// `rm -rf /*` is one fault, not one for each match. The paths of all are kept, since an exception
+/// by path must cover them all.
+fn merge_repeats(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
+    let mut merged: Vec<Finding> = Vec::new();
+    for finding in findings {
+        let mut same_command =
+            merged.iter_mut().rev().take_while(|known| known.fragment == finding.fragment);
+        match same_command.find(|known| known.rule == finding.rule) {
+            Some(known) if known.paths.ends_with(&finding.paths) => {}
+            Some(known) => known.paths.extend(finding.paths),
+            None => merged.push(finding),
+        }
+    }
+    merged
+}
+
+fn unread_code(step: &Step, source: CodeSource) -> Finding {
+    let reason = match source {
+        CodeSource::Download => {
+            "would run downloaded code that nobody has read. Save it to a file, read that, and run \
+             it in a later call."
+        }
+        CodeSource::Decoded => {
+            "would run decoded text that nobody has read. Write the commands out instead."
+        }
+        CodeSource::Socket => {
+            "would let whoever is at the other end of a socket run commands here. Run the commands \
+             that you need directly."
+        }
+    };
+    Finding::at(&UNREAD_CODE, step, reason)
 }

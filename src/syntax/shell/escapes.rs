@@ -1,4 +1,4 @@
-//! The backslash escapes of `$'…'`.
+//! The backslash escapes of `$'…'`, `printf` and `echo -e`.
 
 /// Replaces each escape with what it stands for. An unknown one stays as written.
 pub fn decode(text: &str) -> String {
@@ -12,9 +12,7 @@ pub fn decode(text: &str) -> String {
         });
     }
     bytes.extend_from_slice(rest.as_bytes());
-    // The shell's strings are C strings.
-    let before_nul = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
-    String::from_utf8_lossy(before_nul).into_owned()
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// Decodes the escape whose backslash came just before `text`, and returns what follows it.

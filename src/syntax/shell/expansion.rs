@@ -26,7 +26,9 @@ impl Reader<'_> {
             self.expect("}", start)?;
             PartKind::Parameter(Box::new(parameter))
         } else if !quoted && self.eat("'") {
-            word.push_text(&escapes::decode(self.take_escaped(b'\'')?), true);
+            let text = escapes::decode(self.take_escaped(b'\'')?);
+            // The shell's strings end at a NUL.
+            word.push_text(text.split('\0').next().unwrap_or_default(), true);
             return Ok(());
         } else if !quoted && self.peek() == Some(b'"') {
             return self.double_quoted(word);

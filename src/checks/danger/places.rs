@@ -1,0 +1,146 @@
+//! The folders and files that a machine or its owner cannot do without. Known by name alone, so
+//! the answer is the same on Linux, macOS and Windows, whatever exists here.
+
+use std::path::Path;
+
+use crate::context::Context;
+use crate::os;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Root,
+    System,
+    Home,
+    Keys,
+    AboveProject,
+    /// A system folder that holds only what can be thrown away.
+    Scratch,
+    /// One program's part of a system folder.
+    Installed,
+    Personal,
+    /// A file without which nobody can boot or log in.
+    VitalFile,
+}
+
+impl Place {
+    /// Whether nobody could want it gone.
+    pub fn is_vital(self) -> bool {
+        matches!(self, Self::Root | Self::System | Self::Home | Self::Keys | Self::AboveProject)
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Root => "the top of a file system",
+            Self::System | Self::Scratch => "a system folder",
+            Self::Home => "a home folder",
+            Self::Keys => "which holds the SSH keys",
+            Self::AboveProject => "which holds this project",
+            Self::Installed => "which the system or a service depends on",
+            Self::Personal => "which holds personal files or settings",
+            Self::VitalFile => "which is needed to boot or log in",
+        }
+    }
+}
+
+/// Globs of canonical names. The first that matches counts.
+const PLACES: &[(&str, Place)] = &[
+    ("{/,?:,/volumes/*}", Place::Root),
+    ("{~,/root,/home/*,/users/*,?:/users/*}", Place::Home),
+    ("{~,/root,/home/*,/users/*,?:/users/*}/.ssh", Place::Keys),
+    ("{/tmp,/var/{tmp,cache,folders}}", Place::Scratch),
+    (
+        "/{bin,boot,dev,etc,home,lib,lib32,lib64,libx32,media,mnt,nix,opt,proc,run,sbin,snap,srv,sys,usr,var}",
+        Place::System,
+    ),
+    ("/{applications,library,private,system,users,volumes}", Place::System),
+    ("/usr/{bin,include,lib,lib32,lib64,libexec,local,sbin,share}", Place::System),
+    ("{/var/lib,/var/db,/nix/store,/boot/efi,/system/*}", Place::System),
+    (
+        "?:/{windows,windows/system32,windows/syswow64,users,programdata,program files*}",
+        Place::System,
+    ),
+    ("/var/lib/{apt,yum,dnf}", Place::Scratch),
+    (
+        "{/etc/*,/boot/*,/lib/*,/usr/lib/*,/var/*,/var/lib/*,/library/*,/opt/homebrew}",
+        Place::Installed,
+    ),
+    ("/usr/local/{bin,cellar,etc,lib,share,var}", Place::Installed),
+    ("{/var/lib/{postgresql,mysql}/*,/var/lib/docker/volumes}", Place::Installed),
+    (
+        "{~,/home/*,/users/*,?:/users/*}/{desktop,documents,downloads,movies,music,pictures,videos,library,appdata,dropbox,onedrive}",
+        Place::Personal,
+    ),
+    ("~/{.aws,.claude,.config,.gnupg,.kube,.local,.local/share,.password-store}", Place::Personal),
+    ("~/library/{application support,keychains,mobile documents,preferences}", Place::Personal),
+];
+
+const VITAL_FILES: &str = "{/etc/{passwd,shadow,group,gshadow,sudoers,fstab,crypttab},\
+    /boot/{vmlinuz*,initr*,grub*/grub.cfg},/{bin,sbin,usr/bin}/{sh,bash,sudo,init},/proc/sysrq-trigger}";
+
+/// Names the places around one call.
+pub struct Places {
+    home: String,
+    projects: [String; 2],
+}
+
+impl Places {
+    pub fn new(cx: &Context) -> Self {
+        let projects = [&cx.project.root, &cx.project.main_checkout].map(|root| canonical(root));
+        Self { home: canonical(&cx.home), projects }
+    }
+
+    /// What `path` is. On another machine, our project is not there.
+    pub fn of(&self, path: &Path, is_local: bool) -> Option<Place> {
+        let full = canonical(path);
+        let name = below(&full, &self.home).map_or_else(|| full.clone(), |rest| format!("~{rest}"));
+        if fast_glob::glob_match(VITAL_FILES, &name) {
+            return Some(Place::VitalFile);
+        }
+        let listed = PLACES.iter().find(|(glob, _)| fast_glob::glob_match(glob, &name));
+        let listed = listed.map(|&(_, place)| place);
+        if listed.is_some_and(Place::is_vital) || !is_local {
+            return listed;
+        }
+        let holds = |inner: &String| below(inner, &full).is_some_and(|rest| !rest.is_empty());
+        if holds(&self.projects[0]) && full != self.projects[1] || holds(&self.projects[1]) {
+            Some(Place::AboveProject)
+        } else if holds(&self.home) {
+            Some(Place::Home)
+        } else {
+            // A project in /var/www is the business of `loss`.
+            listed.filter(|_| !self.projects.iter().any(|root| self.is_own(&full, root)))
+        }
+    }
+
+    fn is_own(&self, path: &str, project: &str) -> bool {
+        project != self.home && below(path, project).is_some()
+    }
+}
+
+/// What follows `folder` in `path`: nothing, or a slash and more.
+fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// One spelling for each place: lower case, `/etc` for macOS's `/private/etc`, and `c:/users` for
+/// every way to reach a Windows drive.
+fn canonical(path: &Path) -> String {
+    let text = os::to_text(path).to_lowercase();
+    let parts: Vec<_> = text.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
+    let is_letter = |part: &str| matches!(part.as_bytes(), [b'a'..=b'z']);
+    let drive = parts.iter().rposition(|part| part.strip_suffix(':').is_some_and(is_letter));
+    match (drive, parts.as_slice()) {
+        (Some(at), _) => parts[at..].join("/"),
+        (_, ["mnt" | "cygdrive", letter, rest @ ..] | [letter @ ("c" | "d"), rest @ ..])
+            if is_letter(letter) =>
+        {
+            format!("{letter}:/{}", rest.join("/")).trim_end_matches('/').to_owned()
+        }
+        (_, ["private", rest @ ..] | ["system", "volumes", "data", rest @ ..])
+            if !rest.is_empty() =>
+        {
+            format!("/{}", rest.join("/"))
+        }
+        (_, parts) => format!("/{}", parts.join("/")),
+    }
+}

@@ -1,0 +1,198 @@
+//! The commands with which frameworks and migration tools start a database afresh.
+
+use super::Kind::{Cloud, Database};
+use super::table::{Row, Tool, is_listed, row, tool};
+use crate::eval::Shell;
+
+pub const RESET: &str = "drop the database's tables and all their data";
+const EMPTY: &str = "delete every row in the database";
+const REVERT: &str = "revert every migration, dropping the tables and their data";
+const LOSSY: &str = "apply schema changes that drop data, without asking";
+
+const RAILS: &str = "... db:drop*|db:reset*|db:purge*|db:migrate:reset*|db:schema:load*|\
+                     db:structure:load*|db:truncate_all|db:seed:replant";
+const DJANGO: &[Row] = &[
+    row(Database, "flush", EMPTY),
+    row(Database, "reset_db|reset_schema", RESET),
+    row(Database, "migrate * zero", REVERT),
+];
+const ARTISAN: &[Row] = &[
+    row(Database, "migrate:fresh|db:wipe", RESET).preview("migrate:status"),
+    row(Database, "migrate:reset, migrate:refresh !--step|--path", REVERT)
+        .preview("migrate:status"),
+];
+const DOCTRINE: &str =
+    "doctrine:database:drop|d:d:d|doctrine:schema:drop|d:s:d|orm:schema-tool:drop";
+
+const FOR_TESTS: &str = "--env=test*|-e=test*";
+
+pub const TOOLS: &[Tool] = &[
+    tool(
+        "prisma",
+        &[
+            row(Database, "migrate reset, db push --force-reset", RESET).preview("migrate status"),
+            row(Database, "db push --accept-data-loss", LOSSY),
+        ],
+    )
+    .valued("--schema --config")
+    .reads("validate|version, migrate status"),
+    tool("drizzle-kit", &[row(Database, "push|push:* --force", LOSSY)]).valued("--config"),
+    tool(
+        "rails rake",
+        &[
+            row(Database, RAILS, RESET).preview("db:migrate:status"),
+            row(Database, "db:migrate VERSION=0", REVERT),
+        ],
+    )
+    .valued("-e --environment")
+    .rehearsals(
+        "-n|--dry-run|-T|--tasks|-D|--describe, -e=test|--environment=test, ... RAILS_ENV=test",
+    ),
+    tool("hanami", &[row(Database, "db drop|reset", RESET)]),
+    tool("manage.py django-admin django-admin.py django", DJANGO)
+        .valued("--settings --pythonpath --database")
+        .rehearsals("--plan|--fake"),
+    tool("alembic", &[row(Database, "downgrade base", REVERT).preview("history")])
+        .valued("-c --config -n --name -x")
+        .rehearsals("--sql"),
+    tool("flask", &[row(Database, "db downgrade base", REVERT)])
+        .valued("-A --app -e --env-file")
+        .rehearsals("--sql"),
+    tool("airflow", &[row(Database, "db reset", RESET)]),
+    tool("artisan", ARTISAN).valued("--env").rehearsals("--pretend, --env=test*"),
+    tool(
+        "console doctrine",
+        &[
+            row(Database, DOCTRINE, RESET),
+            row(Database, "doctrine:fixtures:load|d:f:l !--append", EMPTY),
+        ],
+    )
+    .valued("-e --env")
+    .rehearsals("--dump-sql|--dry-run|-e=test|--env=test"),
+    tool("wp", &[row(Database, "db reset|drop|clean, site empty", RESET)]),
+    tool("drush", &[row(Database, "sql:drop|sql-drop|site:install|site-install|si", RESET)]),
+    tool(
+        "mix",
+        &[
+            row(Database, "... ecto.drop*|ecto.reset*|ash.reset", RESET),
+            row(Database, "ecto.rollback --all", REVERT),
+        ],
+    ),
+    tool(
+        "dotnet",
+        &[row(Database, "ef database drop", RESET), row(Database, "ef database update 0", REVERT)],
+    )
+    .valued("-p --project -s --startup-project -c --context")
+    .rehearsals("--dry-run"),
+    tool(
+        "sequelize sequelize-cli",
+        &[row(Database, "db:drop", RESET), row(Database, "db:migrate:undo:all !--to", REVERT)],
+    )
+    .valued("--env --config --url")
+    .rehearsals(FOR_TESTS),
+    tool(
+        "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm",
+        &[row(Database, "schema:drop", RESET)],
+    )
+    .valued("-d --dataSource"),
+    tool(
+        "mikro-orm",
+        &[row(Database, "schema:drop|schema:fresh -r|--run, migration:fresh", RESET)],
+    ),
+    tool("knex", &[row(Database, "migrate:rollback --all", REVERT)])
+        .valued("--env --knexfile --cwd")
+        .rehearsals(FOR_TESTS),
+    tool(
+        "ace",
+        &[
+            row(Database, "db:wipe|db:truncate|migration:fresh", RESET),
+            row(Database, "migration:reset|migration:refresh", REVERT),
+        ],
+    )
+    .rehearsals("--dry-run"),
+    tool(
+        "sqlx diesel",
+        &[
+            row(Database, "database|db drop|reset", RESET),
+            row(Database, "migration revert|redo -a|--all", REVERT),
+        ],
+    )
+    .valued("--database-url"),
+    tool("sea-orm-cli", &[row(Database, "migrate fresh|refresh|reset", RESET)]),
+    tool("flyway", &[row(Database, "... clean", RESET).preview("info")]).word_options(),
+    tool("liquibase", &[row(Database, "... dropAll|drop-all", RESET).preview("status")]),
+    tool("migrate", &[row(Database, "drop", RESET), row(Database, "down $", REVERT)])
+        .word_options()
+        .valued("-path -database -source --path --database --source"),
+    tool("goose", &[row(Database, "... reset, ... down-to 0", REVERT)]).word_options(),
+    tool("dbmate", &[row(Database, "drop", RESET).preview("status")])
+        .valued("-u --url -e --env -d --migrations-dir"),
+    tool(
+        "atlas",
+        &[
+            row(Database, "schema clean", RESET),
+            row(
+                Cloud,
+                "clusters|cluster|projects|project|deployments delete|rm",
+                "delete hosted databases",
+            ),
+        ],
+    )
+    .rehearsals("--dry-run"),
+    tool("dropdb", &[row(Database, "*", "drop a database and all its data")])
+        .valued("-h --host -p --port -U --username"),
+    tool(
+        "pg_dropcluster",
+        &[row(Database, "*", "delete a PostgreSQL cluster with all its databases")],
+    ),
+    tool(
+        "pg_restore",
+        &[row(
+            Database,
+            "-c|--clean -d|--dbname",
+            "drop the database's objects before restoring them",
+        )],
+    )
+    .valued("-h --host -p --port -U --username -d --dbname -f --file -F -j -n -t"),
+    tool(
+        "mysqladmin mariadb-admin",
+        &[row(Database, "... drop *", "drop a database and all its data")],
+    )
+    .valued("-h --host -P --port -u --user -S --socket -p?"),
+    tool(
+        "mongorestore mongoimport",
+        &[row(Database, "--drop", "drop collections before restoring them")],
+    )
+    .valued("-h")
+    .rehearsals("--dryRun"),
+    tool("etcdctl", &[row(Database, "del --prefix|--from-key", "delete a whole range of keys")])
+        .valued("--endpoints"),
+    tool("influx", &[row(Database, "bucket|org delete", "delete a bucket of time series")]),
+    tool(
+        "kafka-topics kafka-topics.sh",
+        &[row(Database, "--delete", "delete a topic and its messages")],
+    ),
+    tool("rpk", &[row(Database, "topic delete", "delete a topic and its messages")]),
+    tool(
+        "rabbitmqctl",
+        &[row(
+            Database,
+            "reset|force_reset|delete_vhost|delete_queue|purge_queue",
+            "delete queued messages",
+        )],
+    )
+    .valued("-n --node -p --vhost"),
+];
+
+/// Whether the environment points a framework at its test database, which every run rebuilds.
+pub fn is_for_tests(shell: &Shell, name: &str) -> bool {
+    const VARIABLES: [(&str, &str); 4] = [
+        ("rails rake", "RAILS_ENV"),
+        ("mix", "MIX_ENV"),
+        ("console", "APP_ENV"),
+        ("knex sequelize sequelize-cli", "NODE_ENV"),
+    ];
+    VARIABLES.into_iter().any(|(names, variable)| {
+        is_listed(names, name) && shell.var(variable).is_some_and(|value| value == "test")
+    })
+}

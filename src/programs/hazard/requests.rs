@@ -1,0 +1,50 @@
+//! HTTP requests that do what a hazardous command would, through the service's API.
+
+use super::cloud::RESOURCE;
+use super::publishing::REPOSITORY;
+use super::{Hazard, Kind};
+use crate::programs::options::Options;
+
+/// Globs of addresses without their scheme, and what a `DELETE` of each does.
+const DELETES: &[(&str, Kind, &str)] = &[
+    ("{api.github.com/,*/api/v1/,*/api/v3/,}repos/*/*", Kind::Repository, REPOSITORY),
+    ("*gitlab*/api/v4/projects/*", Kind::Repository, REPOSITORY),
+    ("*:9200/{_all,[!_]*}", Kind::Database, "delete a search index and all its documents"),
+    ("*:6333/collections/*", Kind::Database, "drop a collection and all its documents"),
+    ("api.digitalocean.com/v2/{droplets,volumes,databases,apps}/*", Kind::Cloud, RESOURCE),
+    ("api.hetzner.cloud/v1/{servers,volumes}/*", Kind::Cloud, RESOURCE),
+    ("api.cloudflare.com/client/v4/zones/*", Kind::Cloud, RESOURCE),
+    (
+        "api.{heroku.com,vercel.com/*,supabase.com/*,render.com/*}/{apps,projects,services}/*",
+        Kind::Cloud,
+        RESOURCE,
+    ),
+];
+
+/// Railway's API is GraphQL, so the body says what happens.
+const MUTATIONS: [&str; 4] =
+    ["volumeDelete", "projectDelete", "environmentDelete", "serviceDelete"];
+
+pub fn hazard(program: &str, args: &[String]) -> Option<Hazard> {
+    if !matches!(program, "curl" | "wget" | "gh" | "http" | "https" | "xh") {
+        return None;
+    }
+    let options = Options::parse(args, "-X --request --method -H --header -u -d -o");
+    let method = options.value("-X --request --method").or(options.operands.first().copied())?;
+    if method.eq_ignore_ascii_case("delete") {
+        return options.operands.iter().find_map(|url| deletion(url));
+    }
+    let mentions = |text: &str| args.iter().any(|arg| arg.contains(text));
+    let is_mutation = mentions("backboard.railway.")
+        && mentions("mutation")
+        && MUTATIONS.into_iter().any(mentions);
+    is_mutation.then(|| Hazard::new(Kind::Cloud, RESOURCE))
+}
+
+fn deletion(url: &str) -> Option<Hazard> {
+    let address = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let address = address.split('?').next()?.trim_matches('/');
+    let (_, kind, stake) =
+        DELETES.iter().find(|(glob, ..)| fast_glob::glob_match(glob, address))?;
+    Some(Hazard::new(*kind, *stake))
+}
