@@ -1,6 +1,9 @@
 //! Tables of formatters, lock files, test runners and kinds of file, and detection.
 
+mod commands;
 pub mod detect;
+pub mod folder;
+pub mod formatters;
 pub mod lockfiles;
 pub mod rebuildable;
 pub mod secret_files;
