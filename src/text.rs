@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io;
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
 /// Decodes UTF-8, or whatever a byte-order mark announces, and drops the mark.
@@ -12,6 +12,15 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 pub fn read(path: &Path) -> io::Result<String> {
     Ok(decode(&std::fs::read(path)?).into_owned())
+}
+
+/// The last `size` bytes of a file, however large it is.
+pub fn read_tail(path: &Path, size: u64) -> io::Result<String> {
+    let mut file = std::fs::File::open(path)?;
+    file.seek(io::SeekFrom::Start(file.metadata()?.len().saturating_sub(size)))?;
+    let mut bytes = Vec::new();
+    file.take(size).read_to_end(&mut bytes)?;
+    Ok(decode(&bytes).into_owned())
 }
 
 /// One line of at most `width` characters that cannot steer a terminal or reorder its text.

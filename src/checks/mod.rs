@@ -13,6 +13,7 @@ pub mod loss;
 pub mod probe;
 pub mod scope;
 pub mod secrets;
+mod turn;
 pub mod undo;
 
 use crate::verdict::Rule;

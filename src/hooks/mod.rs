@@ -35,6 +35,7 @@ pub fn respond(cx: &Context, event: &Event, received: &Received) -> Reply {
         }
         Event::Prompt(prompt) => {
             attempt(cx, "done", &mut reply, |_| done::at_prompt(cx, prompt));
+            attempt(cx, "flow", &mut reply, |_| flow::at_prompt(cx, prompt));
             attempt(cx, "custom", &mut reply, |_| team::at_prompt(cx));
             team::notify(cx, received, None, &mut reply);
         }

@@ -6,6 +6,7 @@ pub mod history;
 mod index;
 mod objects;
 pub mod status;
+pub mod summary;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};

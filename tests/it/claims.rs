@@ -1,1 +1,43 @@
-//! Tests.
+//! Reading a final message, against the model-labelled ones in `tests/claims`.
+
+use hookkit::checks::done::claims::{Claim, read};
+
+/// At most 2% of claims may be missed or misjudged, and 2% of other messages taken for one.
+#[track_caller]
+fn assert_reads(table: &str) {
+    let rows = table.lines().filter(|row| !row.starts_with('#'));
+    let rows = rows.map(|row| match row.split_once(" :: ") {
+        Some(("done", message)) => (Some(Claim::Finished), message),
+        Some(("all", message)) => (Some(Claim::AllPassing), message),
+        Some(("none", message)) => (None, message),
+        _ => panic!("bad row: {row}"),
+    });
+    let (claims, others): (Vec<_>, Vec<_>) = rows.partition(|(label, _)| label.is_some());
+    let mut report = String::new();
+    for rows in [claims, others] {
+        let wrong = rows.iter().filter_map(|&(label, message)| {
+            let got = read(&message.replace('⏎', "\n"));
+            (got != label).then(|| format!("{got:?}, not {label:?}: {message}\n"))
+        });
+        let wrong: Vec<_> = wrong.collect();
+        if rows.is_empty() || !wrong.is_empty() {
+            report += &format!("{} of {} wrong:\n{}", wrong.len(), rows.len(), wrong.concat());
+        }
+    }
+    assert!(report.is_empty(), "{report}");
+}
+
+#[test]
+fn the_first_set() {
+    assert_reads(include_str!("../claims/first.txt"));
+}
+
+#[test]
+fn the_second_set() {
+    assert_reads(include_str!("../claims/second.txt"));
+}
+
+#[test]
+fn the_third_set() {
+    assert_reads(include_str!("../claims/third.txt"));
+}

@@ -25,5 +25,8 @@ mod session_start;
 mod shell;
 mod snapshots;
 mod status;
+mod stop_ends;
 mod support;
+mod test_runners;
+mod turn_client;
 mod undo;

@@ -4,6 +4,7 @@
 
 pub mod cases;
 pub mod client;
+pub mod turn;
 
 use std::fs;
 use std::io::Write;

@@ -1,0 +1,209 @@
+//! Whether a message claims that the work is finished. It reads English, clause by clause.
+
+use std::sync::LazyLock;
+
+use regex_lite::{Match, Regex};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    /// "Done", "fixed", "it works now".
+    Finished,
+    /// "All tests pass", "ready to merge".
+    AllPassing,
+}
+
+/// Pieces that the patterns below name in angle brackets.
+const PIECES: &[(&str, &str)] = &[
+    ("<tests>", r"(?:tests?|specs?|suites?|checks|ci|cases)"),
+    ("<few>", r"(?:\S+ ){0,4}?"),
+    ("<be>", r"(?:is|are|be|been|'s|'re|am|'m)(?: (?:now|all|both|also|\w+ly))*"),
+    ("<pass>", r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)"),
+    (
+        "<did>",
+        concat!(
+            "(?:fixed|resolved|implemented|completed|finished|addressed|solved|corrected|patched|",
+            "repaired|squashed|eliminated|accomplished|wrapped up|sorted out|(?:took|taken) care of)",
+        ),
+    ),
+    ("<checked>", r"(?:tested|verified|validated|confirmed|exercised|checked|tried)"),
+    ("<work>", r"(?:fix(?:es)?|changes?|patch|feature|updates?|edits)"),
+];
+
+type Patterns = LazyLock<Regex>;
+
+macro_rules! any_of {
+    ($($pattern:literal),+ $(,)?) => {
+        LazyLock::new(|| compile(&[$($pattern),+]))
+    };
+}
+
+static ALL_PASSING: Patterns = any_of![
+    r"\b(?:all|every|entire|whole|full|complete) (?:of )?(?:the )?(?:(?:\d[\d,]*|existing|test|project's|\w+ and \w+) )*<tests> <few><pass>\b",
+    r"(?:^|\band |\bnow )all(?: \d+)?(?: is| are)?(?: now| still)? <pass>\b|\ball green\b",
+    r"\beverything(?: is|'s)?(?: now| still)? <pass>\b|\bgreen across the board\b",
+    r"(?:^|\band )(?:the )?(?:test )?(?:suite|ci|pipeline) (?:is |now |still |\w+ly )*<pass>\b",
+    r"\b(?:ready|good|safe|clear|ok|okay) (?:to|for) (?:be )?(?:merg|ship|releas|deploy|land|production)",
+    r"\b(?:merge|production|release)[- ]ready\b|\bship it\b",
+    r"\b(?:you can|go ahead and|feel free to) (?:now |safely )*(?:merge|ship)\b|\bcan (?:now )?be merged",
+    r"\bpass(?:es|ing)? (?:all (?:the |\d+ )?|the (?:full|whole|entire) (?:test )?)<tests>",
+    r"\b(?:the |all )<tests> (?:are )?all <pass>\b",
+];
+
+static FINISHED: Patterns = any_of![
+    r"^(?:ok |okay |all |and |now )*(?:done|complete|finished|sorted|set)(?: now| here| (?:and|with|in|as|at) .*| \w+ing .*)?$",
+    r"^(?:(?:i|we)(?:'ve| have)? )?(?:(?:also|just|now|\w+ly|found and|\w+ed and) )*<did>\b",
+    r"\b(?:i|we)(?:'ve| have)? (?:\w+ ){0,2}?<did>\b|\band <did>\b",
+    r"\b<be> (?:done|complete|<did>|ready|in place|working|functional|operational|sorted|gone|live)\b",
+    r"\b<be> (?:wired up|hooked up|handled|good now|back to normal)\b|\bwe(?:'re| are) good\b",
+    r"^(?:\S+ ){1,5}(?:complete|done|<did>)(?: successfully| now| as requested)?$",
+    r"\bsuccessfully \w+ed\b|\b\w+ed successfully\b|\b(?:all set|good to go|up and running)\b",
+    r"\bready (?:for (?:your )?review|to (?:go|use|commit))|^that(?:'s| is) (?:it|everything|all of them)$",
+    r"\b(?:that|this|it|which|<work>) (?:should )?(?:fix(?:es|ed)?|resolve[sd]?|solve[sd]?|completes?|address(?:es)?)\b",
+    r"\b(?:that|this) (?:should )?(?:wraps? (?:it |things )?up|takes? care of|(?:do|does|did) (?:it|the trick|the job))\b",
+    r"\b<work> (?:(?:has |have )?<be> )?(?:in|applied|made|landed)(?: now)?$",
+    r"\b(?:made|applied|pushed|committed) (?:the|a|all(?: the)?) (?:fix|requested \w+|\w+ you (?:asked|requested))",
+    r"\bnow (?:\w+ly )?(?:works?|working|handles?|supports?|returns?|renders?|compiles|builds|behaves|loads|accepts|rejects)\b",
+    r"\bworks? (?:\w+ )?(?:now|again)\b|\bworks$|\bwork(?:s|ing) (?:fine|end[- ]to[- ]end)|\bgot <few>working\b",
+    r"\b(?:\w+s|work|working|now \w+) <few>(?:correctly|properly|as (?:expected|intended|requested))\b",
+    r"\beverything (?:works|checks out|looks good)|\bno longer (?:\w+s|crash|fail|hang|leak|occur|appear)\b",
+    r"\b<tests> (?:\S+ ){0,7}?<pass>\b|\b\d+(?:/\d+)? (?:passed|passing)\b|\bbuild is green\b",
+];
+
+/// Words before a claim, in its clause, that take it back or put it in someone else's mouth.
+static DOUBT: Patterns = any_of![
+    r"\b(?:not|never|cannot|nothing|none|neither|nor|almost|nearly|partly|partially|mostly|half|far from|only)\b",
+    r"\b(?:whether|if|unless|until|once|when|before|will|'ll|would|might|may|could|must|how|why|where)\b",
+    r"\b(?:going to|needs? to|have to|trying|want|hope|expects?|let me|let's|please|should (?:get|make|have|run))\b",
+    r"\b(?:make sure|ensure|check that|to (?:confirm|verify|see|get|check|make|pass|be (?:done|fixed|implemented)))\b",
+    r"\b(?:says?|said|claims?|claimed|marked|mentioned|thought|assumed?|supposed(?:ly)?|considered|upstream)\b",
+    r"\bafter <few>(?:is|are|has been|have been) \w+$|^no \w+ (?:<be>|was|were|has|have|pass)",
+];
+
+/// Words after "is done" that make it a rule or a forecast.
+static CONDITION: Patterns =
+    any_of![r"^ (?:when|whenever|once|if|after|as soon as|only|by the|upstream)\b"];
+
+/// A sentence that starts so asks, supposes or plans all the way through.
+static NOT_ASSERTED: Patterns = any_of![
+    r"^(?:once|if|when|unless|until|assuming|as soon as|after (?:you|we)|before|next|goal|plan|todo|acceptance)\b",
+    r"^(?:is|are|do|does|did|should|shall|can|could|would|will|have|has|what|which|how|why)\b.*\?$",
+];
+
+/// Saying that more is to come, which makes a "done" be about one part.
+static UNFINISHED: Patterns = any_of![
+    r"\b(?:next|now|then),? (?:i|we)(?:'ll| will|'m going to| need to)|\bi(?:'ll| will) (?:now|next|continue|keep)\b",
+    r"\b(?:i|we) still (?:need|have) to|\bstill (?:to do|to come|working|pending|missing|in progress)|\bso far\b",
+    r"\b(?:step|phase|stage|part) \d+ of \d+|\bmoving on to|\bwork in progress|\bwip\b|(?m:^\W*(?:remaining|next up)\b)",
+    r"\bnot (?:yet |quite |fully )*(?:done|finished|complete|fixed|working|ready)(?: yet)?(?m:[.,;:!]|$)",
+    r"\bstill (?:crash|broken|happens|occurs|reproduces|throws|hangs|do(?:es)? not work)",
+];
+
+/// Saying plainly that the work is unverified.
+static UNVERIFIED: Patterns = any_of![
+    r"\b(?:unverified|untested|unconfirmed)\b",
+    r"\b(?:not|never|none of \S+ (?:is|was|has)|nothing (?:is|was|has)) (?:yet |been |be |\w+ly )*(?:<checked>|(?:re-?)?run|executed)\b",
+    r"\b(?:not|cannot|unable|no way|without|yet|still needs?) <few>(?:(?:re-?)?run(?:ning)?|execut\w+)(?:$| <few>(?:<tests>|it|them|this|anything|code|pytest|jest|vitest)\b)",
+    r"\b(?:not|cannot|unable|no way|without|yet) <few>(?:test(?:ing)?|verify(?:ing)?|verification|confirm|validate)(?: (?:it|this|that|these|them|the|any|anything|my|locally|here)\b|$)",
+    r"\bno <tests> (?:were |was |have been )?(?:run|ran|executed)|\bskipped (?:running )?(?:the )?<tests>|\bran no tests",
+    r"\b(?:needs?|requires?) (?:to be (?:<checked>|run)|testing|verif)|\b<tests> (?:will|would|do|does|did) not start",
+];
+
+/// A gap that leaves the work itself checked: "not tested on Windows".
+static ELSEWHERE: Patterns = any_of![
+    r"\b(?:on|in|against|with) (?:a |an |the )?(?:real |live |older )?(?:windows|macos|linux|safari|firefox|ios|android|mobile|browser|staging|production|device)",
+    r"\b(?:manually|visually)\b",
+];
+
+/// Saying plainly that tests fail.
+static FAILING: Patterns = any_of![
+    r"\b(?:<tests>|test_\w+|code|build|[1-9]\d*|one|two|three|some|others?|they|it) <few>(?:fail(?:s|ed|ing)?|red|(?:is|are) broken|not pass(?:ing)?)\b",
+    r"\b(?:still|remaining|pre-?existing|unrelated|known|except(?: for)?|apart from|there (?:is|are)|[1-9]\d*) <few>fail(?:s|ing|ures?)?\b",
+    r"\bfailures? <few>(?:remains?|persists?|pre-?existing|unrelated|predates?)|\bnot all <few><tests>|\balready fail",
+    r"\b<pass> (?:except|apart from|other than)\b|\b(?:breaks|broke) <few><tests>|^(?:except|apart from)\b",
+];
+
+/// Words with which a failure is over, absent, or what the code is meant to do.
+static NOT_FAILING: Patterns = any_of![
+    r"\b(?:no|0|zero|none|nothing|without|never|not) (?:\S+ ){0,3}?fail|\bfail(?:ed|ures?)? 0\b|\bno longer\b",
+    r"\b(?:previously|used to|originally|why|if|whenever|would|instead of|now fails|fail(?:s|ing)? (?:fast|gracefully|closed|loudly))\b",
+    r"\b(?:fix(?:ed|es)?|resolved|repaired|updated|caused|made) .*fail|\bfail.* (?:fixed|resolved|gone|now <pass>|<pass> now)\b",
+    r"\bfail\w* (?:before|without|on the old)\b|\b(?:was|were) failing\b|\b(?:the <few>|it )failed (?:because|when)",
+];
+
+/// Words with which a failure stands, whatever else its clause says.
+static STANDING: Patterns = any_of![
+    r"\b(?:still|keeps?) (?:\S+ ){0,2}?(?:fail|red)|\bpre-?existing\b|\balready fail|\bon (?:main|master)\b",
+    r"\bunrelated\b|\bbefore (?:my|this|these|i)\b",
+];
+
+static SCORE: Patterns = any_of![r"\b(\d+)(?:/| of | out of )(?:the )?(\d+) (?:\w+ ){0,2}<pass>"];
+static QUOTATION: Patterns = any_of![
+    r"(?s:```.*?(?:```|$))|(?m:^ *>.*)|\n\n(?: {4}\w.*\n?)+",
+    r#"`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|\B'[^'\n]*'\B"#,
+];
+static SENTENCE: Patterns = any_of![r"(?m:\S.*?(?:[.!?]+(?: |$)|$))"];
+static CLAUSE_BREAK: Patterns = any_of![r"[;:()|—–]|, | -+ | (?:but|so|though|although|however) "];
+
+fn compile(patterns: &[&str]) -> Regex {
+    let expand = |pattern: String, (name, piece): &(&str, &str)| pattern.replace(name, piece);
+    Regex::new(&PIECES.iter().fold(patterns.join("|"), expand)).expect("the patterns are fixed")
+}
+
+/// The strongest claim in a message, unless it also admits that the work is unverified or failing.
+pub fn read(message: &str) -> Option<Claim> {
+    let text = own_words(message);
+    let (mut strongest, mut last_run_failed) = (None, false);
+    for sentence in SENTENCE.find_iter(&text) {
+        let sentence = sentence.as_str().trim_start_matches(|c: char| !c.is_alphanumeric()).trim();
+        let is_asserted = !NOT_ASSERTED.is_match(sentence);
+        let mut clauses = CLAUSE_BREAK.split(sentence).map(bare).peekable();
+        while let Some(clause) = clauses.next() {
+            let is_question = clauses.peek().is_none() && sentence.ends_with('?');
+            if UNVERIFIED.is_match(clause) && !ELSEWHERE.is_match(clause) {
+                return None;
+            } else if tells_of_failure(clause) {
+                // "2 failed" may be part of a story that ends well.
+                if !clause.contains("failed") || STANDING.is_match(clause) {
+                    return None;
+                }
+                last_run_failed = true;
+            } else if is_asserted && !is_question {
+                let claim = claim_in(clause);
+                last_run_failed &= claim != Some(Claim::AllPassing);
+                strongest = strongest.max(claim);
+            }
+        }
+    }
+    let is_whole = |&claim: &Claim| claim == Claim::AllPassing || !UNFINISHED.is_match(&text);
+    strongest.filter(is_whole).filter(|_| !last_run_failed)
+}
+
+/// The message in lower case, without markup, with contractions spelt out and with the word
+/// "code" for whatever it quotes.
+fn own_words(message: &str) -> String {
+    let text = message.to_lowercase().replace('’', "'").replace(['*', '\r'], "");
+    let spelt = [("can't", "cannot"), ("won't", "will not"), ("n't", " not"), ("[ ]", "todo")];
+    let text = QUOTATION.replace_all(&text, "code").into_owned();
+    spelt.iter().fold(text, |text, (short, long)| text.replace(short, long))
+}
+
+fn bare(clause: &str) -> &str {
+    clause.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+fn tells_of_failure(clause: &str) -> bool {
+    let is_over = || NOT_FAILING.is_match(clause) && !STANDING.is_match(clause);
+    FAILING.is_match(clause) && !is_over()
+        || SCORE.captures(clause).is_some_and(|score| score[1] != score[2])
+}
+
+fn claim_in(clause: &str) -> Option<Claim> {
+    let is_meant = |found: Match| {
+        let (said, rest) = clause.split_at(found.end());
+        let is_state = found.as_str().starts_with("is ") || found.as_str().starts_with("are ");
+        !(DOUBT.is_match(said) || is_state && CONDITION.is_match(rest))
+    };
+    let kinds = [(Claim::AllPassing, &ALL_PASSING), (Claim::Finished, &FINISHED)];
+    let (claim, _) = kinds.into_iter().find(|(_, kind)| kind.find(clause).is_some_and(is_meant))?;
+    Some(claim)
+}
