@@ -198,7 +198,6 @@ impl Effect {
             | Self::Search(_)
             | Self::Script { .. } => false,
             Self::Git(git) => !git.is_read_only(),
-            Self::Hookkit(hookkit) => !hookkit.is_read_only(),
             _ => true,
         }
     }

@@ -48,6 +48,8 @@ pub(super) enum Node {
 pub struct World {
     /// What earlier steps have done to git's state.
     pub git: git::State,
+    /// The commands of the flow stages that earlier steps have started.
+    pub stages: BTreeMap<String, String>,
     overlay: BTreeMap<PathBuf, Node>,
     /// What each deletion hid, so that one which may not have happened can be taken back.
     deleted: Vec<(PathBuf, Vec<(PathBuf, Node)>)>,

@@ -208,3 +208,14 @@ impl Sandbox {
         self.hook("PreToolUse", json!({"tool_name": "Bash", "tool_input": {"command": command}}))
     }
 }
+
+/// Runs a property on the same cases every time.
+pub fn seeded(cases: u32) -> proptest::test_runner::TestRunner {
+    use proptest::test_runner::{Config, RngSeed, TestRunner};
+    TestRunner::new(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })
+}
