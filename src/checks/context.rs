@@ -32,6 +32,7 @@ pub fn at_start(cx: &Context, reply: &mut Reply) -> Result<()> {
             .map(Some),
         Ok(tests(cx)),
         flow::describe(cx),
+        super::scope::describe(cx),
     ];
     let known: Vec<_> = parts.iter().flatten().flatten().map(String::as_str).collect();
     reply.to_agent.extend((!known.is_empty()).then(|| known.join("\n")));

@@ -258,17 +258,17 @@ impl Shell<'_> {
         let status = self.catching(&[Jump::Exit, Jump::Return, Jump::Break, Jump::Continue], body);
         self.settle(status);
         for (condition, code) in mem::replace(&mut self.traps, traps) {
-            let run = |shell: &mut Self| {
-                shell.deciding_if(false, |shell| shell.subshell(|shell| shell.eval(&code)))
-            };
-            if matches!(condition.as_str(), "EXIT" | "0") {
-                run(self)
-            } else {
-                self.maybe(run)
+            match condition.as_str() {
+                "EXIT" | "0" => self.run_trap(&code),
+                _ => self.maybe(|shell| shell.run_trap(&code)),
             };
         }
         self.state = outer;
         status
+    }
+
+    fn run_trap(&mut self, code: &str) -> Status {
+        self.deciding_if(false, |shell| shell.subshell(|shell| shell.eval(code)))
     }
 
     /// Sets, or with no code clears, what runs on `EXIT` or a signal.
