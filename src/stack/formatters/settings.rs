@@ -6,9 +6,9 @@ use std::path::Path;
 use regex_lite::Regex;
 
 use super::{Setup, Tool};
-use crate::os;
 use crate::stack::commands::{self, Hook};
 use crate::stack::folder::Folder;
+use crate::{os, paths};
 
 impl Tool {
     pub fn setup(&self, folders: &[Folder], file: &Path) -> Setup {
@@ -63,13 +63,10 @@ fn search(pattern: &str, path: &str) -> Option<bool> {
     Regex::new(pattern).ok().map(|regex| regex.is_match(path))
 }
 
-/// Whether a glob covers the file or a folder above it, at any depth unless it has a slash.
-fn covers(glob: &str, path: &str) -> bool {
-    let anywhere = if glob.trim_end_matches('/').contains('/') { "" } else { "**/" };
-    let glob = format!("{anywhere}{}", glob.trim_matches('/'));
-    glob.ends_with("**/")
-        || fast_glob::glob_match(&glob, path)
-        || fast_glob::glob_match(format!("{glob}/**"), path)
+/// Whether a list of globs in one of the folder's files covers the file.
+fn is_listed(folder: &Folder, config: &str, pointer: &str, file: &Path) -> bool {
+    let path = file.strip_prefix(&folder.path).unwrap_or(file);
+    folder.strings(config, pointer).iter().any(|glob| glob == "/" || paths::glob_covers(glob, path))
 }
 
 pub(super) fn removes_imports(setup: &mut Setup, _: &[Folder], _: &Path) {
@@ -118,8 +115,7 @@ pub(super) fn rustfmt(setup: &mut Setup, folders: &[Folder], file: &Path) {
         setup.options.extend(edition.map(|edition| format!("--edition={edition}")));
     }
     if let Some((folder, config)) = nearest("rustfmt.toml .rustfmt.toml", "") {
-        let path = relative(folder, file);
-        setup.ignored |= folder.strings(&config, "/ignore").iter().any(|glob| covers(glob, &path));
+        setup.ignored |= is_listed(folder, &config, "/ignore", file);
         setup.options.push(format!("--config-path={}", os::to_text(folder.path.join(config))));
     }
 }
@@ -129,7 +125,7 @@ pub(super) fn pint(setup: &mut Setup, folders: &[Folder], file: &Path) {
     setup.removes_imports = true;
     setup.ignored |= os::to_text(file).ends_with(".blade.php");
     for folder in folders.iter().filter(|folder| folder.has("pint.json")) {
-        let globs = ["/exclude", "/notName", "/notPath"].map(|at| folder.strings("pint.json", at));
-        setup.ignored |= globs.iter().flatten().any(|glob| covers(glob, &relative(folder, file)));
+        let lists = ["/exclude", "/notName", "/notPath"];
+        setup.ignored |= lists.iter().any(|list| is_listed(folder, "pint.json", list, file));
     }
 }
