@@ -3,9 +3,12 @@
 //! They are written in shell, YAML, INI, Python and Ruby, and only serve as evidence of which
 //! tools the project uses, so one loose reading does for all.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::folder::{Folder, strings_in};
+use super::test_runners;
 use crate::syntax::tasks;
 
 pub const MAKEFILES: &str = "GNUmakefile makefile Makefile";
@@ -14,8 +17,6 @@ pub const MISE_FILES: &str =
     "mise.toml .mise.toml .config/mise.toml .config/mise/config.toml .mise/config.toml";
 pub const TASKFILES: &str = "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml";
 pub const DENO_FILES: &str = "deno.json deno.jsonc";
-pub const PYTHON_REQUIREMENTS: &str = "pyproject.toml Pipfile setup.cfg *requirements.txt \
-    requirements*.txt requirements/*.txt";
 const PRE_COMMIT_FILES: &str = ".pre-commit-config.yaml .pre-commit-config.yml prek.toml";
 
 /// Files that are commands from top to bottom.
@@ -71,6 +72,12 @@ impl Script {
     /// Whether it runs one of `commands`, which are parted by commas.
     pub fn runs(&self, commands: &str) -> bool {
         commands.split(", ").any(|command| self.arguments_after(command).next().is_some())
+    }
+
+    /// Whether it starts a test runner or a test task, behind any wrapper.
+    pub fn runs_tests(&self, folder: &Path) -> bool {
+        let mut tails = self.lines.iter().flat_map(|words| (0..words.len()).map(|at| &words[at..]));
+        tails.any(|command| test_runners::recognise(command, folder).is_some())
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {

@@ -106,6 +106,10 @@ impl Folder {
     pub fn scripts(&self) -> &[Script] {
         self.scripts.get_or_init(|| commands::scripts_in(self))
     }
+
+    pub fn runs(&self, commands: &str) -> bool {
+        self.scripts().iter().any(|script| script.runs(commands))
+    }
 }
 
 /// TOML, YAML or JSON, by the name's extension.

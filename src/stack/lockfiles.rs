@@ -20,6 +20,7 @@ const LOCKFILES: &[Lockfile] = &[
     lock("yarn.lock", "yarn install"),
     lock("bun.lock", "bun install"),
     lock("bun.lockb", "bun install"),
+    lock("aube-lock.yaml", "aube install"),
     lock("deno.lock", "deno install"),
     // Python
     lock("uv.lock", "uv lock"),

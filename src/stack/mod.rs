@@ -6,5 +6,6 @@ pub mod folder;
 pub mod formatters;
 pub mod lockfiles;
 pub mod rebuildable;
+mod requirements;
 pub mod secret_files;
 pub mod test_runners;

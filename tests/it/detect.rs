@@ -147,8 +147,7 @@ fn a_missing_program_is_said_to_be_missing() {
 #[test]
 fn fixtures_examples_and_vendored_or_ignored_code_are_not_the_project() {
     let sandbox = Sandbox::with_files(&[(".gitignore", "/scratch\n/Cargo.lock"), ("uv.lock", "")]);
-    let others =
-        "examples/a tests/app src/__fixtures__/b third_party/c node_modules/d scratch clone";
+    let others = "examples/a tests/app runtime-tests/deno src/__fixtures__/b third_party/c node_modules/d scratch clone";
     for folder in others.split(' ').chain(["web"]) {
         sandbox.write(format!("{folder}/package.json"), JEST);
         sandbox.write(format!("{folder}/yarn.lock"), "");
@@ -291,6 +290,8 @@ fn a_task_stands_for_the_suites_that_it_runs() {
     assert_tests(&[go, web, both], &["just test"]);
     let mise = ("mise.toml", "[tasks.test]\nrun = 'go test ./...'");
     assert_tests(&[go, ("package.json", JEST), mise], &["mise run test", "npm test"]);
+    assert_tests(&[go, ("Makefile", "check:\n\tgo vet\n\tgo test ./...")], &["make check"]);
+    assert_tests(&[go, ("Makefile", "check:\n\tgo vet ./...")], &["go test ./..."]);
     assert_tests(&[go, ("scripts/test", "go test ./...")], &["./scripts/test"]);
     assert_tests(&[go, ("docs/Makefile", "test:\n\tsphinx-build .")], &["go test ./..."]);
 }

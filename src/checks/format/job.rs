@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::paths;
 use crate::repo::Repo;
 use crate::stack::folder::Folder;
-use crate::stack::formatters::{self, Adoption, Program, Setup, Tool};
+use crate::stack::formatters::{self, Program, Setup, Tool};
 
 /// A formatter, ready to run on one file.
 pub struct Job {
@@ -79,7 +79,7 @@ fn nearest(cx: &Context, folders: &[Folder], file: &Path) -> Option<(&'static To
     let tools: Vec<_> = formatters::TOOLS.iter().filter(|tool| tool.handles(file)).collect();
     // A rival that cannot format this file still shows that another is a leftover.
     let is_relevant = |tool: &&Tool| tools.iter().any(|it| it == tool || it.competes_with(tool));
-    let (mut above, mut listed) = (Vec::<Adoption>::new(), Vec::new());
+    let (mut above, mut listed) = (Vec::new(), Vec::new());
     let mut nearest = None;
     for folder in folders {
         let is_here = |root: &Path| joined(&folders[0].path, root) == folder.path;
@@ -91,7 +91,7 @@ fn nearest(cx: &Context, folders: &[Folder], file: &Path) -> Option<(&'static To
         let chosen = candidates.find(|tool| tool.handles(file));
         nearest = chosen.map(|tool| (tool, folder.path.clone())).or(nearest);
         listed.extend(named);
-        above.extend(adopted);
+        above.extend(adopted.iter().map(|it| it.tool));
     }
     nearest.filter(|(tool, _)| entries.is_empty() || listed.contains(tool))
 }

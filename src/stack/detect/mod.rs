@@ -43,7 +43,7 @@ pub fn detect(cx: &Context, root: &Path) -> Stack {
     let tree = Tree::read(cx, root);
     Stack {
         formatters: formatters_in(&tree, &[root, &cx.project.main_checkout]),
-        lockfiles: tree.places().filter(|place| !place.in_tests()).flat_map(lockfiles_in).collect(),
+        lockfiles: tree.places().flat_map(lockfiles_in).collect(),
         tests: suites::find(&tree),
     }
 }
@@ -64,11 +64,14 @@ fn lockfiles_in(place: Place) -> Vec<PathBuf> {
 
 fn formatters_in(tree: &Tree, checkouts: &[&Path]) -> Vec<Formatter> {
     let mut all: Vec<(Place, Adoption)> = Vec::new();
-    for place in tree.places().filter(|place| !place.in_tests()) {
-        let above = all.iter().filter(|(other, _)| other.holds(place));
-        let above: Vec<_> = above.map(|(_, adoption)| adoption.clone()).collect();
-        let own = formatters::adopted_in(&place, formatters::TOOLS.iter(), &above);
-        all.extend(own.into_iter().map(|adoption| (place, adoption)));
+    let mut around: Vec<(Place, Adoption)> = Vec::new();
+    for place in tree.places() {
+        around.retain(|(other, _)| other.holds(place));
+        let above: Vec<_> = around.iter().map(|(_, adoption)| adoption.tool).collect();
+        for adoption in formatters::adopted_in(&place, formatters::TOOLS.iter(), &above) {
+            around.push((place, adoption.clone()));
+            all.push((place, adoption));
+        }
     }
 
     let mut found: Vec<&(Place, Adoption)> = Vec::new();

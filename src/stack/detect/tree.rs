@@ -22,6 +22,11 @@ const NOT_THE_PROJECT: &str = "fixture fixtures testdata test-data testing-data 
 /// A manifest below one of these is part of the tests.
 const TEST_FOLDERS: &str = "test tests spec specs";
 
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "ts", "tsx", "js", "jsx", "py", "go", "rs", "java", "kt", "cs", "c", "h", "cc", "cpp", "hpp",
+    "php", "dart", "ex", "vue", "css", "scss", "html", "md", "mdx", "png", "svg", "jpg", "snap",
+];
+
 #[derive(Debug)]
 struct Node {
     folder: Folder,
@@ -76,7 +81,10 @@ impl Tree {
         let children: Vec<_> = names.map(|name| folder.path.join(os::to_path(name))).collect();
         let (relative, in_tests) = parent.map_or_else(Default::default, |parent| {
             let (parent, name) = (&self.nodes[parent], folder.path.file_name().unwrap_or_default());
-            let in_tests = parent.in_tests || is_among(&os::to_text(name), TEST_FOLDERS);
+            // `runtime-tests` may be a package of its own, but what it holds are test cases.
+            let holds_cases = os::to_text(&parent.relative).ends_with("tests");
+            let in_tests =
+                parent.in_tests || holds_cases || is_among(&os::to_text(name), TEST_FOLDERS);
             (parent.relative.join(name), in_tests)
         });
         let index = self.nodes.len();
@@ -89,14 +97,30 @@ impl Tree {
         self.nodes[index].end = self.nodes.len();
     }
 
+    /// The places where a package may start. Most folders are ruled out at a glance.
     pub fn places(&self) -> impl Iterator<Item = Place<'_>> {
-        (0..self.nodes.len()).map(|index| Place { tree: self, index })
+        let all = (0..self.nodes.len()).map(|index| Place { tree: self, index });
+        all.filter(|place| {
+            place.is_top() || !place.in_tests() && !place.files.iter().all(|name| is_source(name))
+        })
     }
+}
+
+/// Whether the file is certainly no manifest, config or lock file.
+fn is_source(name: &str) -> bool {
+    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
+    let is_config = stem.starts_with('.') || stem.ends_with(".config");
+    SOURCE_EXTENSIONS.contains(&extension)
+        && !is_config
+        && !matches!(name, "setup.py" | "manage.py")
 }
 
 fn is_part(name: &str) -> bool {
     let name_of_fixtures = name.trim_end_matches(['_', 's']).ends_with("fixture");
-    !name.starts_with('.')
+    // Neither JSON nor the config could name it.
+    let is_unicode = os::to_path(name).to_str().is_some();
+    is_unicode
+        && !name.starts_with('.')
         && !name_of_fixtures
         && !rebuildable::is_never_work(name)
         && !is_among(name, NOT_THE_PROJECT)

@@ -1,19 +1,25 @@
 //! Which formatters a folder has adopted, and on what evidence.
 
 use super::Tool;
+use crate::stack::commands::DENO_FILES;
 use crate::stack::folder::Folder;
+use crate::stack::requirements;
 
 /// Evidence of adoption, beside a tool's own config files and the commands that run it.
 #[derive(Debug)]
 pub(super) enum Sign {
     /// One of these files has settings for it at this JSON pointer.
     Section(&'static str, &'static str),
+    /// Likewise, but the settings may be there only for the linter in the same program.
+    Shared(&'static str, &'static str),
     /// One of these files names one of these words, which are its settings.
     Setting(&'static str, &'static str),
     /// One of these files lists it at this JSON pointer.
     Dependency(&'static str, &'static str),
     /// One of these files, in a format that has no pointers, lists it by one of these words.
     Requirement(&'static str, &'static str),
+    /// A Python project requires this package.
+    PythonPackage(&'static str),
     /// It comes with the toolchain that these files call for.
     Toolchain(&'static str),
 }
@@ -40,13 +46,12 @@ pub struct Adoption {
 pub fn adopted_in(
     folder: &Folder,
     tools: impl Iterator<Item = &'static Tool>,
-    above: &[Adoption],
+    above: &[&Tool],
 ) -> Vec<Adoption> {
     let found: Vec<_> = tools.filter_map(|tool| tool.adoption(folder)).collect();
     let yields = |own: &Adoption| {
-        let is_rival = |other: &&Adoption| other.tool.competes_with(own.tool);
-        found.iter().filter(is_rival).any(|rival| rival.weight > own.weight)
-            || own.weight == Weight::Present && above.iter().any(|other| is_rival(&other))
+        found.iter().any(|other| other.tool.competes_with(own.tool) && other.weight > own.weight)
+            || own.weight == Weight::Present && above.iter().any(|it| it.competes_with(own.tool))
     };
     found.iter().filter(|own| !yields(own)).cloned().collect()
 }
@@ -74,9 +79,13 @@ impl Sign {
         let configured = |file| (Weight::Configured, format!("settings in {file}"));
         match *self {
             Self::Section(files, pointer) => folder.find_key(files, pointer).map(configured),
+            Self::Shared(files, pointer) => {
+                folder.find_key(files, pointer).map(|file| (Weight::Present, configured(file).1))
+            }
             Self::Setting(files, words) => folder.find_word(files, words).map(configured),
             Self::Dependency(files, pointer) => folder.find_key(files, pointer).map(listed),
             Self::Requirement(files, words) => folder.find_word(files, words).map(listed),
+            Self::PythonPackage(name) => requirements::file_requiring(folder, name).map(listed),
             Self::Toolchain(files) => folder.find(files).map(|file| (Weight::Present, file)),
         }
     }
@@ -87,13 +96,12 @@ pub(super) fn biome_declined(folder: &Folder) -> bool {
     let config = folder.find("biome.json biome.jsonc").map(|file| folder.data(&file));
     let config = config.unwrap_or_default();
     let switch = |table: &serde_json::Value| table["formatter"]["enabled"].as_bool();
-    let runs = |commands| folder.scripts().iter().any(|script| script.runs(commands));
     match switch(&config["javascript"]).or(switch(&config)) {
         Some(enabled) => !enabled,
         None => {
             config.get("formatter").is_none()
-                && runs("biome lint, biome-lint")
-                && !runs(super::table::BIOME_COMMANDS)
+                && folder.runs("biome lint, biome-lint")
+                && !folder.runs(super::table::BIOME_COMMANDS)
         }
     }
 }
@@ -103,14 +111,13 @@ pub(super) fn biome_declined(folder: &Folder) -> bool {
 pub(super) fn ruff_declined(folder: &Folder) -> bool {
     const LINT_KEYS: &[&str] =
         &["lint", "select", "extend-select", "ignore", "extend-ignore", "per-file-ignores", "fix"];
-    let runs = |commands| folder.scripts().iter().any(|script| script.runs(commands));
     let has = |key: &&str| {
         folder.find_key("ruff.toml .ruff.toml", &format!("/{key}")).is_some()
             || folder.find_key("pyproject.toml", &format!("/tool/ruff/{key}")).is_some()
     };
     !has(&"format")
-        && !runs(super::table::RUFF_COMMANDS)
-        && (LINT_KEYS.iter().any(has) || runs("ruff, ruff-check, ruff-action"))
+        && !folder.runs(super::table::RUFF_COMMANDS)
+        && (LINT_KEYS.iter().any(has) || folder.runs("ruff, ruff-check, ruff-action"))
 }
 
 pub(super) fn rubocop_declined(folder: &Folder) -> bool {
@@ -120,6 +127,6 @@ pub(super) fn rubocop_declined(folder: &Folder) -> bool {
 /// A `deno.json` beside a `package.json` is usually there to publish to JSR.
 pub(super) fn deno_declined(folder: &Folder) -> bool {
     folder.has("package.json")
-        && folder.find_key(crate::stack::commands::DENO_FILES, "/fmt").is_none()
-        && !folder.scripts().iter().any(|script| script.runs("deno fmt"))
+        && folder.find_key(DENO_FILES, "/fmt").is_none()
+        && !folder.runs("deno fmt")
 }

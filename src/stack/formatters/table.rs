@@ -1,10 +1,12 @@
 //! A row for each formatter. Of two that a folder has adopted, the earlier gets the files that
 //! both handle.
 
-use super::adoption::Sign::{Dependency, Requirement, Section, Setting, Toolchain};
+use super::adoption::Sign::{
+    Dependency, PythonPackage, Requirement, Section, Setting, Shared, Toolchain,
+};
 use super::code::Loader::{Data, Key, Program};
 use super::{Language, Tool, adoption, settings};
-use crate::stack::commands::{DENO_FILES, PYTHON_REQUIREMENTS};
+use crate::stack::commands::DENO_FILES;
 
 pub(super) const BIOME_COMMANDS: &str =
     "biome format, biome check, biome ci, biome-format, biome-check, biome-ci";
@@ -116,10 +118,7 @@ pub static TOOLS: &[Tool] = &[
         commands: "black, black-jupyter",
         style_options: "-l= --line-length= -S --skip-string-normalization -C \
             --skip-magic-trailing-comma --preview",
-        signs: &[
-            Section("pyproject.toml", "/tool/black"),
-            Requirement(PYTHON_REQUIREMENTS, "black"),
-        ],
+        signs: &[Section("pyproject.toml", "/tool/black"), PythonPackage("black")],
         settings: settings::black,
         ..PLAIN
     },
@@ -134,8 +133,8 @@ pub static TOOLS: &[Tool] = &[
         signs: &[
             Section("pyproject.toml", "/tool/ruff/format"),
             Section("ruff.toml .ruff.toml", "/format"),
-            Dependency("pyproject.toml", "/tool/ruff"),
-            Toolchain("ruff.toml .ruff.toml"),
+            Shared("pyproject.toml", "/tool/ruff"),
+            Shared("ruff.toml .ruff.toml", ""),
         ],
         declined: adoption::ruff_declined,
         ..PLAIN

@@ -67,9 +67,6 @@ pub fn find(tree: &Tree) -> Vec<Test> {
 
 fn found_at<'a>(place: Place<'a>, above: &[&Found]) -> Vec<Found<'a>> {
     let mut here = Vec::new();
-    if place.in_tests() {
-        return here;
-    }
     let packages: Vec<_> = ecosystems().filter_map(|it| Some((it, (it.suite)(place)?))).collect();
     let is_covered = |ecosystem| above.iter().any(|found| found.covers(ecosystem, place));
     // Beside no package of its own, a task is a step of whatever runs the tests further up.

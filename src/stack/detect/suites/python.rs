@@ -1,7 +1,7 @@
 //! pytest, unittest and Django, under uv, Poetry, PDM, Pipenv or none.
 
 use super::{Ecosystem, Place, Suite, is_member, tasks};
-use crate::stack::commands;
+use crate::stack::{commands, requirements};
 use crate::text;
 
 pub(super) const ALL: &[Ecosystem] = &[Ecosystem {
@@ -102,10 +102,9 @@ fn pytest_config(place: Place) -> Option<String> {
 }
 
 fn pytest_requirement(place: Place) -> Option<String> {
-    let words = "pytest pytest-cov pytest-asyncio pytest-django pytest-mock pytest-xdist";
-    place
-        .find_word(commands::PYTHON_REQUIREMENTS, words)
-        .or_else(|| place.find_word("setup.py tox.ini noxfile.py", "pytest"))
+    let packages = ["pytest", "pytest-cov", "pytest-asyncio", "pytest-django", "pytest-xdist"];
+    let file = packages.iter().find_map(|package| requirements::file_requiring(&place, package));
+    file.or_else(|| place.find_word("setup.py tox.ini noxfile.py", "pytest"))
 }
 
 fn uses_pytest(place: Place) -> bool {

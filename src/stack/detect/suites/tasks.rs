@@ -3,12 +3,16 @@
 use super::{Place, Suite};
 use crate::stack::commands::{self, JUSTFILES, MAKEFILES, MISE_FILES, Script, TASKFILES};
 use crate::stack::folder::strings_in;
+use crate::stack::test_runners::listed;
 use crate::syntax::tasks::Task;
 use crate::text;
 
 /// The names of a task that runs the usual suite, best first.
 const NAMES: &str = "test tests test:all test-all test:ci test-ci test:run test:unit test-unit \
     test_unit unit-test unit-tests unit";
+
+/// The names of a task that often runs the tests among other things.
+const BROADER_NAMES: &str = "check ci spec verify";
 
 const RUNNERS: &[(&str, &str)] =
     &[(JUSTFILES, "just"), (MISE_FILES, "mise run"), (MAKEFILES, "make"), (TASKFILES, "task")];
@@ -43,7 +47,7 @@ pub fn of_file(place: Place, files: &str, runner: &str) -> Option<Suite> {
     if files == TASKFILES {
         return of_table(place, &file, "/tasks", runner);
     }
-    choose(&commands::tasks_in(&place, &file), &file, runner)
+    choose(place, &commands::tasks_in(&place, &file), &file, runner)
 }
 
 /// The test task in a table from names to commands.
@@ -54,10 +58,10 @@ pub fn of_table(place: Place, file: &str, pointer: &str, runner: &str) -> Option
         ..Task::default()
     };
     let tasks: Vec<_> = place.data(file).pointer(pointer)?.as_object()?.iter().map(task).collect();
-    choose(&tasks, file, runner)
+    choose(place, &tasks, file, runner)
 }
 
-fn choose(tasks: &[Task], file: &str, runner: &str) -> Option<Suite> {
+fn choose(place: Place, tasks: &[Task], file: &str, runner: &str) -> Option<Suite> {
     let suite = |task: &Task| Suite {
         command: format!("{runner} {}", text::quote(&task.name)),
         evidence: format!("`{}` in {file}", task.name),
@@ -66,16 +70,15 @@ fn choose(tasks: &[Task], file: &str, runner: &str) -> Option<Suite> {
     let named = NAMES.split_ascii_whitespace().filter_map(|name| {
         tasks.iter().find(|task| task.name == name || task.aliases.iter().any(|it| it == name))
     });
-    let mut named = named.map(suite).filter(|suite| !is_placeholder(&suite.script)).peekable();
-    if named.peek().is_none() {
-        let tests = |task: &&Task| runs_tests(task) && task.name == "check";
-        return tasks.iter().find(tests).map(suite);
-    }
-    named.min_by_key(|suite| suite.script.runs("--watch, --watchAll, --ui"))
-}
-
-fn runs_tests(task: &Task) -> bool {
-    task.lines.iter().any(|line| line.contains("test"))
+    let named = named.map(suite).filter(|suite| !is_placeholder(&suite.script));
+    let watches = |suite: &Suite| suite.script.runs("--watch, --watchAll, --ui");
+    named.min_by_key(watches).or_else(|| {
+        // A package has no other way to run its tests, so any script for some of them will do.
+        let is_for_some = |name: &str| file == "package.json" && name.starts_with("test");
+        let others =
+            tasks.iter().filter(|it| listed(BROADER_NAMES, &it.name) || is_for_some(&it.name));
+        others.map(suite).find(|suite| suite.script.runs_tests(&place.path) && !watches(suite))
+    })
 }
 
 /// Like the script that `npm init` writes, it only says that there are no tests.
