@@ -1,22 +1,42 @@
 //! What a tool call changed: one look at the tree before it and one after, which the snapshot,
 //! `format` and `done` share.
 
-use std::path::PathBuf;
+mod compare;
+mod edit;
+mod look;
+mod lost;
+mod reach;
+mod reader;
+mod shell;
+mod walk;
+
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use reach::Reach;
+use shell::Looks;
+pub use walk::work_below;
 
+use crate::checks::undo;
 use crate::context::Context;
-use crate::effect::Step;
-use crate::event::{Reply, ToolCall, ToolResult};
+use crate::effect::{self, Effect, Step};
+use crate::event::{Action, Reply, ToolCall, ToolResult};
+use crate::state::authorship::Authorship;
+use crate::state::session::Session;
+use crate::state::snapshots::{Digest, Store};
 use crate::verdict::Finding;
 
 /// A file whose contents differ after the call.
+///
+/// A shell call's changes leave out ignored files, and files that git took from one commit's
+/// version to another's.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub path: PathBuf,
     pub kind: ChangeKind,
-    /// Whether git put it in this state (a pull, a switch, a stash, a revert) and nobody edited it.
+    /// Whether git or `undo` put it in this state (a merge, a stash, a revert) and nobody edited it.
     pub by_git: bool,
+    earlier: Earlier,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,30 +46,83 @@ pub enum ChangeKind {
     Deleted,
 }
 
+/// Where a file's old contents are.
+#[derive(Clone, Debug)]
+enum Earlier {
+    Unknown,
+    Text(String),
+    Stored(Digest),
+    Committed(String),
+}
+
 impl Change {
     /// The file as it was before the call, if that can be had.
-    pub fn before(&self, _cx: &Context) -> Option<Vec<u8>> {
-        None
+    pub fn before(&self, cx: &Context) -> Option<Vec<u8>> {
+        match &self.earlier {
+            Earlier::Unknown => None,
+            Earlier::Text(text) => Some(text.clone().into_bytes()),
+            Earlier::Stored(digest) => Store::of(cx).objects.read(*digest).ok(),
+            Earlier::Committed(commit) => {
+                cx.repos.containing(&self.path)?.read_committed(commit, &self.path)
+            }
+        }
     }
 }
 
 /// Takes the first look, for a call that may run. `findings` is what the guard foresaw.
+///
+/// State that cannot be written never stops the call: the user is warned once instead.
 pub fn before(
-    _cx: &Context,
-    _call: &ToolCall,
-    _steps: &[Step],
-    _findings: &[Finding],
-    _reply: &mut Reply,
+    cx: &Context,
+    call: &ToolCall,
+    steps: &[Step],
+    findings: &[Finding],
+    reply: &mut Reply,
 ) -> Result<()> {
+    let Some(session) = &cx.session else { return Ok(()) };
+    let views =
+        steps.iter().filter(|step| step.reachable).try_for_each(|step| match &step.effect {
+            Effect::View { path } => session.note_seen(step.host.as_deref(), path),
+            _ => Ok(()),
+        });
+    let look = match &call.action {
+        Action::Edit(edit) => edit::before(cx, session, edit),
+        Action::Shell { command, .. } if !effect::is_read_only(steps) => {
+            let look = Looks::new(cx).before(&call.id, command, Reach::of(cx, steps, findings));
+            undo::tell(cx, reply);
+            look
+        }
+        _ => Ok(()),
+    };
+    if let Err(error) = look.and(views) {
+        undo::warn(cx, &error, reply);
+    }
     Ok(())
 }
 
-/// Takes the second look. It costs nothing after a read-only call.
-pub fn after(_cx: &Context, _call: &ToolCall, _result: &ToolResult) -> Result<Vec<Change>> {
-    Ok(Vec::new())
+/// Takes the second look. After a read-only call it costs one failed lookup.
+pub fn after(cx: &Context, call: &ToolCall, result: &ToolResult) -> Result<Vec<Change>> {
+    let Some(session) = &cx.session else { return Ok(Vec::new()) };
+    match &call.action {
+        Action::Edit(edit) => edit::after(cx, session, edit, result),
+        Action::Shell { .. } => Looks::new(cx).after(session, &call.id, &result.ending),
+        _ => Ok(Vec::new()),
+    }
 }
 
 /// Notes that hookkit itself rewrote a file, so that it is not taken for someone else's edit.
-pub fn rewrote(_cx: &Context, _path: &std::path::Path) -> Result<()> {
-    Ok(())
+pub fn rewrote(cx: &Context, path: &Path) -> Result<()> {
+    let Some(session) = &cx.session else { return Ok(()) };
+    update_authorship(session, |authorship| authorship.carry_on(path, Digest::of_file(path)))
+}
+
+/// Records what the last call has lost, if no hook has looked since it started.
+pub fn settle_last_call(cx: &Context, store: Store) -> Result<Store> {
+    Looks::settle_last_call(cx, store)
+}
+
+/// A damaged record is started afresh, which costs a prompt at worst.
+fn update_authorship<R>(session: &Session, change: impl Fn(&mut Authorship) -> R) -> Result<R> {
+    let record = session.authorship();
+    record.update(&change).or_else(|_| record.remove().and_then(|()| record.update(&change)))
 }

@@ -5,8 +5,10 @@ mod git;
 pub mod history;
 mod index;
 mod objects;
+mod rescue;
 pub mod status;
 pub mod summary;
+pub mod tips;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};

@@ -12,3 +12,7 @@ pub fn record(
     _findings: &[Finding],
 ) {
 }
+
+pub fn safe_to_keep(command: &str) -> String {
+    crate::text::printable(command, 1000)
+}

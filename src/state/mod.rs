@@ -1,6 +1,7 @@
 //! What hookkit keeps under `~/.hookkit`: private to the user, safe under parallel calls, bounded
 //! in size and versioned.
 
+pub mod authorship;
 pub mod document;
 pub mod fired;
 pub mod flow;

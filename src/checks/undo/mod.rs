@@ -1,25 +1,147 @@
-//! Work survives anyway.
+//! Work survives anyway: what the snapshot can hold, and what is said when work goes.
 
-use anyhow::Result;
-
-use crate::changes::Change;
-use crate::context::Context;
-use crate::event::{Reply, ToolCall};
-use crate::verdict::Rule;
+use std::fmt;
+use std::fs;
 use std::path::Path;
 
-pub const RULES: &[&Rule] = &[];
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
-/// Whether the snapshot taken before this call holds the file as it is now.
-pub fn holds(_cx: &Context, _path: &Path) -> bool {
-    true
+use crate::changes::{self, Change};
+use crate::context::Context;
+use crate::event::{Action, Reply, ToolCall};
+use crate::state::document::Document;
+use crate::state::snapshots::{Fate, Lost, Store};
+use crate::text;
+use crate::verdict::{Level, Rule};
+
+pub const SNAPSHOT: Rule = Rule {
+    id: "undo.snapshot",
+    level: Level::Warn,
+    summary: "Saves uncommitted work before a shell call that may change files",
+};
+pub const NOTICE: Rule = Rule {
+    id: "undo.notice",
+    level: Level::Warn,
+    summary: "Reports work that a call removed or reverted unforeseen",
+};
+pub const RULES: &[&Rule] = &[&SNAPSHOT, &NOTICE];
+
+/// Work that has gone unforeseen, waiting for the hook's answer.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Notice {
+    /// The snapshot that holds it.
+    pub id: u64,
+    /// Set if it went between calls, while this command may have been running.
+    pub background_command: Option<String>,
+    pub saved: Vec<Lost>,
+    pub unsaved: Vec<Lost>,
 }
 
-pub fn after_tool(
-    _cx: &Context,
-    _call: &ToolCall,
-    _changes: &[Change],
-    _reply: &mut Reply,
-) -> Result<()> {
+/// The store was damaged, and the snapshot has been taken afresh.
+#[derive(Debug)]
+pub struct Repaired;
+
+impl fmt::Display for Repaired {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the snapshot store was damaged")
+    }
+}
+
+/// Whether the snapshot taken before this call holds the file or folder as it is now.
+///
+/// In a live session the contents are stored to make sure. Otherwise the bounds decide.
+pub fn holds(cx: &Context, path: &Path) -> bool {
+    let listing = cx.is_on(&SNAPSHOT).then(|| changes::work_below(cx, path)).flatten();
+    let Some(listing) = listing.filter(|listing| listing.checkouts.is_empty()) else {
+        return false;
+    };
+    let store = Store::of(cx);
+    let mut total = 0;
+    listing.files.iter().all(|path| {
+        let Ok(metadata) = fs::symlink_metadata(path) else { return false };
+        let (is_link, size) = (metadata.is_symlink(), metadata.len());
+        let is_stored = || matches!(store.objects.put_path(path, is_link, size), Ok(Ok(_)));
+        total += size;
+        size <= store.bounds.file_bytes
+            && total <= store.bounds.snapshot_bytes()
+            && (cx.session.is_none() || !(is_link || metadata.is_file()) || is_stored())
+    })
+}
+
+pub fn after_tool(cx: &Context, call: &ToolCall, _: &[Change], reply: &mut Reply) -> Result<()> {
+    if matches!(call.action, Action::Shell { .. }) {
+        tell(cx, reply);
+    }
     Ok(())
+}
+
+fn untold(cx: &Context) -> Option<Document<Notice>> {
+    Some(cx.session.as_ref()?.document("untold"))
+}
+
+pub fn queue(cx: &Context, notice: Notice) -> Result<()> {
+    let has_news = !(notice.saved.is_empty() && notice.unsaved.is_empty());
+    let file = untold(cx).filter(|_| has_news && cx.is_on(&NOTICE));
+    file.map_or(Ok(()), |file| file.save(&notice))
+}
+
+/// Tells the agent and the user of a queued loss.
+pub fn tell(cx: &Context, reply: &mut Reply) {
+    let Some(file) = untold(cx) else { return };
+    let Ok(Some(notice)) = file.load() else { return };
+    let _ = file.remove();
+    let what = describe(cx, &[&notice.saved[..], &notice.unsaved[..]].concat());
+    let mut message = match &notice.background_command {
+        None => format!("hookkit: this command {what}, which git did not hold."),
+        Some(command) => format!(
+            "hookkit: something {what}, which git did not hold, after `{}` went to the background.",
+            text::printable(command, 80)
+        ),
+    };
+    if !notice.saved.is_empty() {
+        let id = notice.id;
+        message += &format!(" If that was not meant, `hookkit undo {id} --yes` brings it back.");
+    }
+    if !notice.unsaved.is_empty() {
+        let names: Vec<_> = notice.unsaved.iter().map(|lost| cx.show(&lost.path)).collect();
+        message += &format!(" The snapshot could not hold {}.", text::first_few(&names));
+    }
+    message += &format!(" [{}]", NOTICE.id);
+    reply.to_agent.push(message.clone());
+    reply.to_user.push(message);
+}
+
+/// "deleted a and b, and reverted c".
+fn describe(cx: &Context, lost: &[Lost]) -> String {
+    let name = |lost: &Lost| match &lost.fate {
+        Fate::Deleted | Fate::DeletedWhileClean | Fate::GitData => ("deleted", cx.show(&lost.path)),
+        Fate::Reverted => ("reverted the edits in", cx.show(&lost.path)),
+        Fate::Overwritten => ("overwrote", cx.show(&lost.path)),
+        Fate::Unstaged => ("dropped the staged version of", cx.show(&lost.path)),
+        Fate::Branch(name) => ("dropped the commits of", text::printable(name, 60)),
+        Fate::Stash(commit) => ("dropped the stash", commit.chars().take(8).collect()),
+    };
+    let mut named: Vec<_> = lost.iter().map(name).collect();
+    named.sort_by_key(|&(verb, _)| verb);
+    let clauses = named.chunk_by(|a, b| a.0 == b.0).map(|group| {
+        let names: Vec<_> = group.iter().map(|(_, name)| name).collect();
+        format!("{} {}", group[0].0, text::first_few(&names))
+    });
+    clauses.collect::<Vec<_>>().join(", and ")
+}
+
+/// Tells the user, once in a session, that a snapshot went wrong.
+pub fn warn(cx: &Context, error: &anyhow::Error, reply: &mut Reply) {
+    let is_repaired = error.is::<Repaired>();
+    let topic = if is_repaired { "undo.repaired" } else { SNAPSHOT.id };
+    if cx.is_on(&SNAPSHOT) && cx.session.as_ref().is_some_and(|session| session.first_time(topic)) {
+        let cause = text::printable(&format!("{error:#}"), 300);
+        let outlook = if is_repaired {
+            "The work is saved afresh, but older snapshots may be incomplete"
+        } else {
+            "Until that is put right, `hookkit undo` may not be able to bring work back"
+        };
+        reply.to_user.push(format!("hookkit: {cause}. {outlook}. [{}]", SNAPSHOT.id));
+    }
 }

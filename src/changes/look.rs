@@ -1,0 +1,302 @@
+//! One look at all the work that a call can reach.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::reach::{Kind, Reach};
+use super::reader::Reader;
+use super::walk::{self, MOST_FILES_IN_A_FOLDER};
+use crate::context::Context;
+use crate::os;
+use crate::repo::status::{Changed, WorktreeState};
+use crate::repo::{GitError, Repo};
+use crate::stack::rebuildable;
+use crate::state::snapshots::{Digest, Entry, File, Gap, Name, Staged, Standing, Tree, TreeKind};
+
+/// Parallel workers' checkouts. Their own calls save them, and each would cost every other call
+/// a whole status.
+const WORKERS_FOLDER: &str = ".claude/worktrees";
+/// Past this many untracked files, the largest folders of them are left uncovered.
+const MOST_UNTRACKED: usize = 20_000;
+const USUAL_FOLDER_MODE: u32 = 0o755;
+
+pub struct Look<'a> {
+    pub cx: &'a Context,
+    pub reach: &'a Reach,
+    pub reader: Reader<'a>,
+    /// The first checkout that git could not answer for.
+    pub failure: Option<GitError>,
+}
+
+/// A tree in the making.
+#[derive(Default)]
+struct Listed {
+    files: BTreeMap<PathBuf, (Standing, Option<Staged>)>,
+    too_large: Vec<PathBuf>,
+    checkouts: Vec<PathBuf>,
+}
+
+impl Look<'_> {
+    /// The first look. `latest` names the trees whose stamps can be trusted.
+    pub fn everywhere(&mut self, latest: &BTreeMap<Name, Digest>) -> Vec<Tree> {
+        let (mut trees, mut seen) = (Vec::<Tree>::new(), BTreeSet::new());
+        let mut roots = self.first_roots();
+        let mut targets = self.reach.targets.iter();
+        loop {
+            // Checkouts come first, since they cover most targets.
+            let next = roots.pop_front().or_else(|| {
+                let target = targets.find(|target| self.is_left_out(target, &trees))?;
+                Some((target.0.clone(), TreeKind::Files))
+            });
+            let Some((root, kind)) = next else { return trees };
+            if !seen.insert(root.clone()) {
+                continue;
+            }
+            let earlier =
+                latest.get(&*root).and_then(|&tree| self.reader.store.read_tree(tree).ok());
+            let Some((mut tree, inner)) = self.at(&root, kind, earlier.as_ref()) else { continue };
+            let inner = inner.into_iter().filter(|inner| self.is_within_reach(inner));
+            roots.extend(inner.map(|inner| (inner, TreeKind::Checkout)));
+            if let Some(repo) = self.cx.repos.at(&root).filter(|_| kind == TreeKind::Checkout) {
+                let endangered = self.endangered_git_data(&repo);
+                if !endangered.is_empty() || self.reach.has(Kind::GitPrune) {
+                    let pack = repo.pack_unpushed(&tree.tips, self.reader.time_left() / 2);
+                    tree.unpushed = pack.and_then(|pack| self.reader.keep(&pack).ok());
+                }
+                roots.extend(endangered.into_iter().map(|path| (path, TreeKind::GitData)));
+            }
+            trees.push(tree);
+        }
+    }
+
+    /// The second look at one tree. A checkout that is gone or broken yields no files.
+    pub fn again(&mut self, earlier: &Tree) -> Tree {
+        let looked = (earlier.kind != TreeKind::GitData)
+            .then(|| self.at(&earlier.root, earlier.kind, Some(earlier)));
+        let empty = || Tree { root: earlier.root.clone(), ..Tree::default() };
+        looked.flatten().map_or_else(empty, |(tree, _)| tree)
+    }
+
+    fn first_roots(&self) -> VecDeque<(PathBuf, TreeKind)> {
+        let (cx, project) = (self.cx, &self.cx.project);
+        let works_in_project = cx.checkout_of(&cx.origin.cwd).is_some();
+        let places = (!works_in_project).then_some(&project.root).into_iter();
+        // A repository of dotfiles would make the whole home folder untracked work.
+        let repos = places
+            .chain(self.reach.places())
+            .filter_map(|place| cx.repos.containing(place))
+            .filter(|repo| !cx.home.starts_with(&repo.root) && !cx.is_temporary(&repo.root));
+        let mut roots: VecDeque<_> =
+            repos.map(|repo| (repo.root.clone(), TreeKind::Checkout)).collect();
+        if project.repo.is_none() && project.configured && !cx.home.starts_with(&project.root) {
+            roots.push_back((project.root.clone(), TreeKind::Files));
+        }
+        roots
+    }
+
+    fn is_within_reach(&self, inner: &Path) -> bool {
+        let is_a_workers = inner.parent().is_some_and(|folder| folder.ends_with(WORKERS_FOLDER));
+        self.reach.touches(inner)
+            || (!is_a_workers && (self.reach.has(Kind::Opaque) || self.reach.has(Kind::GitDiscard)))
+    }
+
+    /// Whether a target may hold work that none of the trees covers.
+    fn is_left_out(&self, target: &Path, trees: &[Tree]) -> bool {
+        let is_in_a_gap = |tree: &Tree| {
+            let mut above = target.ancestors().skip(1).filter_map(|folder| tree.files.get(folder));
+            above
+                .any(|entry| entry.file.is_some_and(|file| file.contents == Err(Gap::TooManyFiles)))
+        };
+        let covered =
+            trees.iter().any(|tree| target.starts_with(&*tree.root) && !is_in_a_gap(tree));
+        !(covered
+            || target.starts_with(&self.cx.state.root)
+            || self.cx.is_temporary(target)
+            || target.ancestors().any(walk::is_tool_folder))
+    }
+
+    fn endangered_git_data(&self, repo: &Repo) -> Vec<PathBuf> {
+        let is_cleaned_away = repo.root != self.cx.project.root
+            && self.reach.has(Kind::GitDiscard)
+            && !self.reach.folders.iter().any(|folder| folder.starts_with(&repo.root))
+            && self.reach.at_stake.iter().any(|path| path.starts_with(&repo.root));
+        let dot_git = repo.root.join(".git");
+        if is_cleaned_away || self.reach.foresees(&dot_git) {
+            return vec![dot_git, repo.git_dir.clone()];
+        }
+        let parts = self.reach.targets.iter().filter(|path| path.starts_with(&repo.common_dir));
+        let parts = parts.filter(|path| path.extension().is_none_or(|ending| ending != "lock"));
+        parts.filter(|path| path.exists()).map(|path| path.0.clone()).collect()
+    }
+
+    /// One tree, and the tops of the checkouts inside it.
+    fn at(
+        &mut self,
+        root: &Path,
+        kind: TreeKind,
+        earlier: Option<&Tree>,
+    ) -> Option<(Tree, Vec<PathBuf>)> {
+        let mut tree = Tree { root: root.into(), kind, ..Tree::default() };
+        let mut listed = Listed::default();
+        let repo = self.cx.repos.at(root).filter(|_| kind == TreeKind::Checkout);
+        match kind {
+            TreeKind::Checkout => {
+                let result = self.list_checkout(repo.as_deref()?, &mut tree, &mut listed, earlier);
+                result.map_err(|error| self.failure.get_or_insert(error)).ok()?;
+            }
+            TreeKind::Files => listed.add_below(self.cx, root, Standing::Untracked),
+            TreeKind::GitData => listed.add(walk::git_data_below(root), Standing::Ignored),
+        }
+        let (paths, facts): (Vec<_>, Vec<_>) = listed.files.into_iter().unzip();
+        let files = self.reader.read(&paths, earlier, |path| self.reach.foresees(path));
+        let entries = paths.into_iter().zip(facts).zip(files);
+        tree.files = entries
+            .filter(|((_, (standing, _)), file)| file.is_some() || standing.is_tracked())
+            .map(|((path, (standing, staged)), file)| {
+                (Name(path), Entry { standing, file, staged })
+            })
+            .chain(listed.too_large.into_iter().map(|folder| (Name(folder), uncovered_folder())))
+            .collect();
+        tree.folder_modes = unusual_folder_modes(&tree);
+        if let Some(repo) = repo
+            && let Err(error) = self.keep_staged(&repo, &mut tree, earlier)
+        {
+            self.failure.get_or_insert(error);
+        }
+        Some((tree, listed.checkouts))
+    }
+
+    fn list_checkout(
+        &self,
+        repo: &Repo,
+        tree: &mut Tree,
+        listed: &mut Listed,
+        earlier: Option<&Tree>,
+    ) -> Result<(), GitError> {
+        let status = repo.status()?;
+        (tree.head, tree.tips) = (status.head.clone(), repo.tips()?);
+        tree.common_dir = Some(repo.common_dir.as_path().into());
+        listed.checkouts.clone_from(&status.nested);
+        listed.files.extend(status.changed.iter().map(|file| (file.path.clone(), facts_of(file))));
+        let is_work = |path: &&PathBuf| {
+            let mut folders = path.ancestors().skip(1).take_while(|&folder| folder != repo.root);
+            !folders.any(walk::is_tool_folder) && !rebuildable::is_configured(self.cx, path)
+        };
+        listed
+            .add_untracked(&repo.root, status.untracked.iter().filter(is_work).cloned().collect());
+        for path in &status.ignored {
+            if earlier.is_some_and(|tree| tree.files.contains_key(&**path))
+                || !rebuildable::is_rebuildable(self.cx, path)
+            {
+                listed.add_below(self.cx, path, Standing::Ignored);
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores the staged versions that differ from their files.
+    fn keep_staged(
+        &mut self,
+        repo: &Repo,
+        tree: &mut Tree,
+        earlier: Option<&Tree>,
+    ) -> Result<(), GitError> {
+        let mut unread = Vec::new();
+        for (path, entry) in
+            tree.files.iter_mut().filter(|(_, entry)| entry.standing == Standing::Edited)
+        {
+            let Some(staged) = &mut entry.staged else { continue };
+            let known = earlier.and_then(|tree| tree.files.get(path)).and_then(|was| {
+                was.staged.as_ref().filter(|was| was.id == staged.id)?;
+                if was.standing == Standing::Staged { was.blob() } else { was.staged_blob() }
+            });
+            match known.filter(|&blob| self.reader.store.objects.has(blob)) {
+                Some(blob) => staged.contents = Some(Ok(blob)),
+                None => unread.push(staged),
+            }
+        }
+        let ids = |all: &[&mut Staged]| all.iter().map(|one| one.id.clone()).collect::<Vec<_>>();
+        let mut sizes = repo.object_sizes(&ids(&unread))?.into_iter();
+        unread.retain_mut(|staged| {
+            staged.contents = Some(Err(Gap::TooLarge));
+            sizes.next().flatten() <= Some(self.reader.store.bounds.file_bytes)
+        });
+        let blobs = repo.read_blobs(&ids(&unread))?;
+        for (staged, blob) in unread.into_iter().zip(blobs) {
+            staged.contents =
+                Some(blob.ok_or(Gap::Unreadable).and_then(|blob| self.reader.keep(&blob)));
+        }
+        Ok(())
+    }
+}
+
+impl Listed {
+    fn add(&mut self, paths: Vec<PathBuf>, standing: Standing) {
+        self.files.extend(paths.into_iter().map(|path| (path, (standing, None))));
+    }
+
+    fn add_below(&mut self, cx: &Context, top: &Path, standing: Standing) {
+        match walk::work_below(cx, top) {
+            Some(mut listing) => {
+                self.add(listing.files, standing);
+                self.checkouts.append(&mut listing.checkouts);
+            }
+            None => self.too_large.push(top.to_path_buf()),
+        }
+    }
+
+    /// `paths` are sorted.
+    fn add_untracked(&mut self, root: &Path, paths: Vec<PathBuf>) {
+        if paths.len() <= MOST_UNTRACKED {
+            return self.add(paths, Standing::Untracked);
+        }
+        let depth = root.iter().count() + 1;
+        for group in paths.chunk_by(|a, b| a.iter().take(depth).eq(b.iter().take(depth))) {
+            if group.len() > MOST_FILES_IN_A_FOLDER {
+                self.too_large.push(group[0].iter().take(depth).collect());
+            } else {
+                self.add(group.to_vec(), Standing::Untracked);
+            }
+        }
+    }
+}
+
+fn facts_of(file: &Changed) -> (Standing, Option<Staged>) {
+    let standing = match file.worktree {
+        WorktreeState::Same => Standing::Staged,
+        WorktreeState::Modified | WorktreeState::Deleted => Standing::Edited,
+        WorktreeState::Conflict { .. } => Standing::Conflicted,
+    };
+    let staged = file.index.clone().filter(|_| file.index != file.head);
+    (standing, staged.map(|id| Staged { id, contents: None }))
+}
+
+fn uncovered_folder() -> Entry {
+    let file = File {
+        contents: Err(Gap::TooManyFiles),
+        mode: Some(USUAL_FOLDER_MODE),
+        stamp: os::Stamp::default(),
+        is_racy: false,
+    };
+    Entry { standing: Standing::Ignored, file: Some(file), staged: None }
+}
+
+/// A private folder must not come back open to others.
+fn unusual_folder_modes(tree: &Tree) -> BTreeMap<Name, u32> {
+    let mut folders = BTreeSet::new();
+    for path in tree.files.keys() {
+        for folder in path.ancestors().skip(1) {
+            if folder.as_os_str().len() < tree.root.as_os_str().len()
+                || !folders.insert(folder.as_os_str())
+            {
+                break;
+            }
+        }
+    }
+    let modes = folders
+        .into_iter()
+        .map(Path::new)
+        .filter_map(|folder| Some((folder.into(), os::mode(&fs::metadata(folder).ok()?))));
+    modes.filter(|&(_, mode)| mode != USUAL_FOLDER_MODE).collect()
+}

@@ -1,0 +1,158 @@
+//! Brings files into the store, within its bounds, reading only those that have changed.
+
+use std::fs::{self, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::limits;
+use crate::os::{self, Stamp};
+use crate::state::snapshots::{self, Blob, File, Gap, Store, Tree};
+
+/// Below this much work, starting threads costs more than it saves.
+const WORTH_SHARING_BYTES: u64 = 2 << 20;
+/// Creating a file costs about as much as copying this much.
+const BYTES_PER_FILE: u64 = 32 << 10;
+const MOST_THREADS: usize = 4;
+
+pub struct Reader<'a> {
+    pub store: &'a Store,
+    /// With `undo` off, files are only stamped.
+    keeps_contents: bool,
+    /// In nanoseconds since 1970.
+    pub started: i64,
+    deadline: Instant,
+    room: u64,
+    /// The first time that the store could not be written.
+    pub failure: Option<io::Error>,
+}
+
+/// A file whose contents are yet to be stored.
+struct Unread<'a> {
+    path: &'a Path,
+    file: &'a mut File,
+    is_urgent: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(store: &'a Store, keeps_contents: bool) -> Self {
+        Self {
+            store,
+            keeps_contents,
+            started: snapshots::now_ns(),
+            deadline: Instant::now() + limits::WORK,
+            room: store.bounds.snapshot_bytes(),
+            failure: None,
+        }
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Each path as it is now, or `None` where there is no file or symlink. Where room or time
+    /// runs out, urgent files come first and then small ones.
+    pub fn read(
+        &mut self,
+        paths: &[PathBuf],
+        earlier: Option<&Tree>,
+        is_urgent: impl Fn(&Path) -> bool,
+    ) -> Vec<Option<File>> {
+        let stamp = |path| fs::symlink_metadata(path).ok().and_then(|found| self.unread(&found));
+        let mut files: Vec<_> = paths.iter().map(stamp).collect();
+        let mut unread = Vec::new();
+        for (path, file) in paths.iter().zip(&mut files) {
+            let Some(file) = file.as_mut().filter(|_| self.keeps_contents) else { continue };
+            let known = earlier.and_then(|tree| tree.files.get(&**path)?.file);
+            let known = known.filter(|known| known.stamp == file.stamp && !known.is_racy);
+            match known.and_then(|known| known.contents.ok()) {
+                Some(blob) if self.store.objects.has(blob) && self.take_room(blob.size).is_ok() => {
+                    file.contents = Ok(blob);
+                }
+                _ => unread.push(Unread { path, file, is_urgent: is_urgent(path) }),
+            }
+        }
+        unread.sort_by_key(|one| (!one.is_urgent, one.file.stamp.size));
+        unread.retain_mut(|one| {
+            let room = self.take_room(one.file.stamp.size);
+            room.map_err(|gap| one.file.contents = Err(gap)).is_ok()
+        });
+        self.store_all(unread);
+        files
+    }
+
+    /// Stores contents that are not a file's.
+    pub fn keep(&mut self, contents: &[u8]) -> Result<Blob, Gap> {
+        if !self.keeps_contents {
+            return Err(Gap::NotWritten);
+        }
+        self.room = self.room.checked_sub(contents.len() as u64).ok_or(Gap::NoRoom)?;
+        self.store.objects.put(contents).map_err(|error| {
+            self.failure.get_or_insert(error);
+            Gap::NotWritten
+        })
+    }
+
+    fn unread(&self, metadata: &Metadata) -> Option<File> {
+        let stamp = Stamp::of(metadata);
+        (metadata.is_file() || metadata.is_symlink()).then(|| File {
+            contents: Err(Gap::NotWritten),
+            mode: metadata.is_file().then(|| os::mode(metadata)),
+            stamp,
+            is_racy: may_have_changed_since(stamp, self.started),
+        })
+    }
+
+    fn take_room(&mut self, size: u64) -> Result<(), Gap> {
+        if size > self.store.bounds.file_bytes {
+            return Err(Gap::TooLarge);
+        }
+        self.room = self.room.checked_sub(size).ok_or(Gap::NoRoom)?;
+        Ok(())
+    }
+
+    fn store_all(&mut self, unread: Vec<Unread<'_>>) {
+        let (objects, deadline) = (&self.store.objects, self.deadline);
+        let store_each = |share: Vec<Unread<'_>>| {
+            let mut failure = None;
+            for Unread { path, file, .. } in share {
+                file.contents = if Instant::now() > deadline {
+                    Err(Gap::NoTime)
+                } else {
+                    objects.put_path(path, file.mode.is_none(), file.stamp.size).unwrap_or_else(
+                        |error| {
+                            failure = Some(error);
+                            Err(Gap::NotWritten)
+                        },
+                    )
+                };
+            }
+            failure
+        };
+        let work: u64 = unread.iter().map(|one| one.file.stamp.size + BYTES_PER_FILE).sum();
+        let failure = if work < WORTH_SHARING_BYTES {
+            store_each(unread)
+        } else {
+            let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+            let mut shares: Vec<Vec<_>> = (0..threads).map(|_| Vec::new()).collect();
+            for (position, one) in unread.into_iter().enumerate() {
+                shares[position % threads].push(one);
+            }
+            thread::scope(|scope| {
+                let spawn = |share| scope.spawn(move || store_each(share));
+                let workers: Vec<_> = shares.into_iter().map(spawn).collect();
+                workers.into_iter().find_map(|worker| worker.join().ok()?)
+            })
+        };
+        self.failure = self.failure.take().or(failure);
+    }
+}
+
+/// Whether a file may have been written at or after a moment. File systems keep coarse time: a
+/// tick of the kernel's clock at best, and two seconds at worst.
+pub fn may_have_changed_since(stamp: Stamp, moment_ns: i64) -> bool {
+    const SECOND_NS: i64 = 1_000_000_000;
+    let tick = if stamp.changed_ns % SECOND_NS == 0 { 2 * SECOND_NS } else { SECOND_NS / 50 };
+    stamp.changed_ns.saturating_add(tick) >= moment_ns
+}
