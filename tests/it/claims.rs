@@ -41,3 +41,8 @@ fn the_second_set() {
 fn the_third_set() {
     assert_reads(include_str!("../claims/third.txt"));
 }
+
+#[test]
+fn the_fourth_set() {
+    assert_reads(include_str!("../claims/fourth.txt"));
+}

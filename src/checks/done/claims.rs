@@ -29,6 +29,15 @@ const PIECES: &[(&str, &str)] = &[
     ("<work>", r"(?:fix(?:es)?|changes?|patch|feature|updates?|edits)"),
 ];
 
+const REWORDINGS: &[(&str, &str)] = &[
+    ("can't", "cannot"),
+    ("won't", "will not"),
+    ("n't", " not"),
+    ("continue to", "still"),
+    ("continues to", "still"),
+    ("[ ]", "todo"),
+];
+
 type Patterns = LazyLock<Regex>;
 
 macro_rules! any_of {
@@ -38,7 +47,7 @@ macro_rules! any_of {
 }
 
 static ALL_PASSING: Patterns = any_of![
-    r"\b(?:all|every|entire|whole|full|complete) (?:of )?(?:the )?(?:(?:\d[\d,]*|existing|test|project's|\w+ and \w+) )*<tests> <few><pass>\b",
+    r"\b(?:all|every|entire|whole|full|complete) (?:of )?(?:the )?(?:(?:\d[\d,]*|existing|single|test|project's|\w+ and \w+) )*<tests> <few><pass>\b",
     r"(?:^|\band |\bnow )all(?: \d+)?(?: is| are)?(?: now| still)? <pass>\b|\ball green\b",
     r"\beverything(?: is|'s)?(?: now| still)? <pass>\b|\bgreen across the board\b",
     r"(?:^|\band )(?:the )?(?:test )?(?:suite|ci|pipeline) (?:is |now |still |\w+ly )*<pass>\b",
@@ -50,12 +59,12 @@ static ALL_PASSING: Patterns = any_of![
 ];
 
 static FINISHED: Patterns = any_of![
-    r"^(?:ok |okay |all |and |now )*(?:done|complete|finished|sorted|set)(?: now| here| (?:and|with|in|as|at) .*| \w+ing .*)?$",
-    r"^(?:(?:i|we)(?:'ve| have)? )?(?:(?:also|just|now|\w+ly|found and|\w+ed and) )*<did>\b",
+    r"^(?:ok |okay |all |and |now )*(?:done|complete|finished|sorted|all set|all good|success)(?: now| here| (?:and|with|in|as|at) .*| \w+ing\b.*)?$",
+    r"^(?:(?:i|we)(?:'ve| have)? )?(?:(?:also|just|now|\w+ly|found and|\w+ed and) )*<did>(?: |$)",
     r"\b(?:i|we)(?:'ve| have)? (?:\w+ ){0,2}?<did>\b|\band <did>\b",
     r"\b<be> (?:done|complete|<did>|ready|in place|working|functional|operational|sorted|gone|live)\b",
     r"\b<be> (?:wired up|hooked up|handled|good now|back to normal)\b|\bwe(?:'re| are) good\b",
-    r"^(?:\S+ ){1,5}(?:complete|done|<did>)(?: successfully| now| as requested)?$",
+    r"^(?:\S+ ){1,5}(?:complete|done|<did>)(?: successfully| now| as requested| and \w+ed\b.*)?$",
     r"\bsuccessfully \w+ed\b|\b\w+ed successfully\b|\b(?:all set|good to go|up and running)\b",
     r"\bready (?:for (?:your )?review|to (?:go|use|commit))|^that(?:'s| is) (?:it|everything|all of them)$",
     r"\b(?:that|this|it|which|<work>) (?:should )?(?:fix(?:es|ed)?|resolve[sd]?|solve[sd]?|completes?|address(?:es)?)\b",
@@ -64,7 +73,7 @@ static FINISHED: Patterns = any_of![
     r"\b(?:made|applied|pushed|committed) (?:the|a|all(?: the)?) (?:fix|requested \w+|\w+ you (?:asked|requested))",
     r"\bnow (?:\w+ly )?(?:works?|working|handles?|supports?|returns?|renders?|compiles|builds|behaves|loads|accepts|rejects)\b",
     r"\bworks? (?:\w+ )?(?:now|again)\b|\bworks$|\bwork(?:s|ing) (?:fine|end[- ]to[- ]end)|\bgot <few>working\b",
-    r"\b(?:\w+s|work|working|now \w+) <few>(?:correctly|properly|as (?:expected|intended|requested))\b",
+    r"\b(?:\w+[a-hj-z]s|work|working|now \w+) <few>(?:correctly|properly|as (?:expected|intended|requested))\b",
     r"\beverything (?:works|checks out|looks good)|\bno longer (?:\w+s|crash|fail|hang|leak|occur|appear)\b",
     r"\b<tests> (?:\S+ ){0,7}?<pass>\b|\b\d+(?:/\d+)? (?:passed|passing)\b|\bbuild is green\b",
 ];
@@ -87,6 +96,7 @@ static CONDITION: Patterns =
 static NOT_ASSERTED: Patterns = any_of![
     r"^(?:once|if|when|unless|until|assuming|as soon as|after (?:you|we)|before|next|goal|plan|todo|acceptance)\b",
     r"^(?:is|are|do|does|did|should|shall|can|could|would|will|have|has|what|which|how|why)\b.*\?$",
+    r"\b(?:is|are) either\b",
 ];
 
 /// Saying that more is to come, which makes a "done" be about one part.
@@ -95,6 +105,7 @@ static UNFINISHED: Patterns = any_of![
     r"\b(?:i|we) still (?:need|have) to|\bstill (?:to do|to come|working|pending|missing|in progress)|\bso far\b",
     r"\b(?:step|phase|stage|part) \d+ of \d+|\bmoving on to|\bwork in progress|\bwip\b|(?m:^\W*(?:remaining|next up)\b)",
     r"\bnot (?:yet |quite |fully )*(?:done|finished|complete|fixed|working|ready)(?: yet)?(?m:[.,;:!]|$)",
+    r"\b(?:partly|partially|half) (?:done|complete|<did>)|\b(?:is|are) incomplete|\bwhat(?:'s| is) left",
     r"\bstill (?:crash|broken|happens|occurs|reproduces|throws|hangs|do(?:es)? not work)",
 ];
 
@@ -119,7 +130,8 @@ static FAILING: Patterns = any_of![
     r"\b(?:<tests>|test_\w+|code|build|[1-9]\d*|one|two|three|some|others?|they|it) <few>(?:fail(?:s|ed|ing)?|red|(?:is|are) broken|not pass(?:ing)?)\b",
     r"\b(?:still|remaining|pre-?existing|unrelated|known|except(?: for)?|apart from|there (?:is|are)|[1-9]\d*) <few>fail(?:s|ing|ures?)?\b",
     r"\bfailures? <few>(?:remains?|persists?|pre-?existing|unrelated|predates?)|\bnot all <few><tests>|\balready fail",
-    r"\b<pass> (?:except|apart from|other than)\b|\b(?:breaks|broke) <few><tests>|^(?:except|apart from)\b",
+    r"\b<pass> (?:except|apart from|other than)\b|\b(?:breaks|broke) <few><tests>",
+    r"^(?:except|apart from|(?:still )?fail(?:s|ing)? (?:on|in|here|locally))\b",
 ];
 
 /// Words with which a failure is over, absent, or what the code is meant to do.
@@ -182,9 +194,8 @@ pub fn read(message: &str) -> Option<Claim> {
 /// "code" for whatever it quotes.
 fn own_words(message: &str) -> String {
     let text = message.to_lowercase().replace('’', "'").replace(['*', '\r'], "");
-    let spelt = [("can't", "cannot"), ("won't", "will not"), ("n't", " not"), ("[ ]", "todo")];
     let text = QUOTATION.replace_all(&text, "code").into_owned();
-    spelt.iter().fold(text, |text, (short, long)| text.replace(short, long))
+    REWORDINGS.iter().fold(text, |text, (from, to)| text.replace(from, to))
 }
 
 fn bare(clause: &str) -> &str {
