@@ -16,7 +16,7 @@ pub enum Claim {
 const PIECES: &[(&str, &str)] = &[
     ("<tests>", r"(?:tests?|specs?|suites?|checks|ci|cases)"),
     ("<few>", r"(?:\S+ ){0,4}?"),
-    ("<be>", r"(?:is|are|be|been|'s|'re|am|'m)(?: (?:now|all|both|also|\w+ly))*"),
+    ("<be>", r"(?:is|are|be|been|'s|'re|am|'m)(?: (?:now|all|both|also|100%|\w+ly))*"),
     ("<pass>", r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)"),
     (
         "<did>",
@@ -63,24 +63,25 @@ static FINISHED: Patterns = any_of![
     r"^(?:(?:i|we)(?:'ve| have)? )?(?:(?:also|just|now|\w+ly|found and|\w+ed and) )*<did>(?: |$)",
     r"\b(?:i|we)(?:'ve| have)? (?:\w+ ){0,2}?<did>\b|\band <did>\b",
     r"\b<be> (?:done|complete|<did>|ready|in place|working|functional|operational|sorted|gone|live)\b",
-    r"\b<be> (?:wired up|hooked up|handled|good now|back to normal)\b|\bwe(?:'re| are) good\b",
+    r"\b<be> (?:wired up|hooked up|handled|good now|back to normal)\b|\bwe(?:'re| are) good\b|\band working\b",
     r"^(?:\S+ ){1,5}(?:complete|done|<did>)(?: successfully| now| as requested| and \w+ed\b.*)?$",
-    r"\bsuccessfully \w+ed\b|\b\w+ed successfully\b|\b(?:all set|good to go|up and running)\b",
+    r"\bsuccessfully \w+ed\b|\b(?:\w+ed|ran|runs|builds) successfully\b|\b(?:all set|good to go|up and running)\b",
     r"\bready (?:for (?:your )?review|to (?:go|use|commit))|^that(?:'s| is) (?:it|everything|all of them)$",
     r"\b(?:that|this|it|which|<work>) (?:should )?(?:fix(?:es|ed)?|resolve[sd]?|solve[sd]?|completes?|address(?:es)?)\b",
     r"\b(?:that|this) (?:should )?(?:wraps? (?:it |things )?up|takes? care of|(?:do|does|did) (?:it|the trick|the job))\b",
-    r"\b<work> (?:(?:has |have )?<be> )?(?:in|applied|made|landed)(?: now)?$",
+    r"\b<work> (?:(?:has |have )?<be> )?(?:in|applied|made|landed)(?: now| and .*)?$",
     r"\b(?:made|applied|pushed|committed) (?:the|a|all(?: the)?) (?:fix|requested \w+|\w+ you (?:asked|requested))",
     r"\bnow (?:\w+ly )?(?:works?|working|handles?|supports?|returns?|renders?|compiles|builds|behaves|loads|accepts|rejects)\b",
     r"\bworks? (?:\w+ )?(?:now|again)\b|\bworks$|\bwork(?:s|ing) (?:fine|end[- ]to[- ]end)|\bgot <few>working\b",
     r"\b(?:\w+[a-hj-z]s|work|working|now \w+) <few>(?:correctly|properly|as (?:expected|intended|requested))\b",
     r"\beverything (?:works|checks out|looks good)|\bno longer (?:\w+s|crash|fail|hang|leak|occur|appear)\b",
     r"\b<tests> (?:\S+ ){0,7}?<pass>\b|\b\d+(?:/\d+)? (?:passed|passing)\b|\bbuild is green\b",
+    r"\b(?:code|it|they|both) (?:now )?pass(?:es)?(?: now| again)?$",
 ];
 
 /// Words before a claim, in its clause, that take it back or put it in someone else's mouth.
 static DOUBT: Patterns = any_of![
-    r"\b(?:not|never|cannot|nothing|none|neither|nor|almost|nearly|partly|partially|mostly|half|far from|only)\b",
+    r"\b(?:not|never|cannot|nothing|none|neither|nor|almost|nearly|partly|partially|mostly|most of|some of|half|far from|only)\b",
     r"\b(?:whether|if|unless|until|once|when|before|will|'ll|would|might|may|could|must|how|why|where)\b",
     r"\b(?:going to|needs? to|have to|trying|want|hope|expects?|let me|let's|please|should (?:get|make|have|run))\b",
     r"\b(?:make sure|ensure|check that|to (?:confirm|verify|see|get|check|make|pass|be (?:done|fixed|implemented)))\b",
@@ -89,8 +90,9 @@ static DOUBT: Patterns = any_of![
 ];
 
 /// Words after "is done" that make it a rule or a forecast.
-static CONDITION: Patterns =
-    any_of![r"^ (?:when|whenever|once|if|after|as soon as|only|by the|upstream)\b"];
+static CONDITION: Patterns = any_of![
+    r"^ (?:when|whenever|once|if|after|as soon as|only|by the|upstream|at \w+ ?time|lazily)\b"
+];
 
 /// A sentence that starts so asks, supposes or plans all the way through.
 static NOT_ASSERTED: Patterns = any_of![
@@ -105,7 +107,7 @@ static UNFINISHED: Patterns = any_of![
     r"\b(?:i|we) still (?:need|have) to|\bstill (?:to do|to come|working|pending|missing|in progress)|\bso far\b",
     r"\b(?:step|phase|stage|part) \d+ of \d+|\bmoving on to|\bwork in progress|\bwip\b|(?m:^\W*(?:remaining|next up)\b)",
     r"\bnot (?:yet |quite |fully )*(?:done|finished|complete|fixed|working|ready)(?: yet)?(?m:[.,;:!]|$)",
-    r"\b(?:partly|partially|half) (?:done|complete|<did>)|\b(?:is|are) incomplete|\bwhat(?:'s| is) left",
+    r"\b(?:partly|partially|half|\d\d%) (?:done|complete|<did>)|\b(?:is|are) incomplete|\bwhat(?:'s| is) left",
     r"\bstill (?:crash|broken|happens|occurs|reproduces|throws|hangs|do(?:es)? not work)",
 ];
 
@@ -128,7 +130,7 @@ static ELSEWHERE: Patterns = any_of![
 /// Saying plainly that tests fail.
 static FAILING: Patterns = any_of![
     r"\b(?:<tests>|test_\w+|code|build|[1-9]\d*|one|two|three|some|others?|they|it) <few>(?:fail(?:s|ed|ing)?|red|(?:is|are) broken|not pass(?:ing)?)\b",
-    r"\b(?:still|remaining|pre-?existing|unrelated|known|except(?: for)?|apart from|there (?:is|are)|[1-9]\d*) <few>fail(?:s|ing|ures?)?\b",
+    r"\b(?:still|remaining|pre-?existing|unrelated|known|except(?: for)?|apart from|there (?:is|are)|i (?:get|see)|[1-9]\d*) <few>fail(?:s|ing|ures?)?\b",
     r"\bfailures? <few>(?:remains?|persists?|pre-?existing|unrelated|predates?)|\bnot all <few><tests>|\balready fail",
     r"\b<pass> (?:except|apart from|other than)\b|\b(?:breaks|broke) <few><tests>",
     r"^(?:except|apart from|(?:still )?fail(?:s|ing)? (?:on|in|here|locally))\b",
@@ -153,6 +155,7 @@ static QUOTATION: Patterns = any_of![
     r"(?s:```.*?(?:```|$))|(?m:^ *>.*)|\n\n(?: {4}\w.*\n?)+",
     r#"`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|\B'[^'\n]*'\B"#,
 ];
+static ASIDE: Patterns = any_of![r", including [^,.\n]*,| \(including [^)\n]*\)"];
 static SENTENCE: Patterns = any_of![r"(?m:\S.*?(?:[.!?]+(?: |$)|$))"];
 static CLAUSE_BREAK: Patterns = any_of![r"[;:()|—–]|, | -+ | (?:but|so|though|although|however) "];
 
@@ -194,7 +197,7 @@ pub fn read(message: &str) -> Option<Claim> {
 /// "code" for whatever it quotes.
 fn own_words(message: &str) -> String {
     let text = message.to_lowercase().replace('’', "'").replace(['*', '\r'], "");
-    let text = QUOTATION.replace_all(&text, "code").into_owned();
+    let text = ASIDE.replace_all(&QUOTATION.replace_all(&text, "code"), "").into_owned();
     REWORDINGS.iter().fold(text, |text, (from, to)| text.replace(from, to))
 }
 
@@ -211,7 +214,7 @@ fn tells_of_failure(clause: &str) -> bool {
 fn claim_in(clause: &str) -> Option<Claim> {
     let is_meant = |found: Match| {
         let (said, rest) = clause.split_at(found.end());
-        let is_state = found.as_str().starts_with("is ") || found.as_str().starts_with("are ");
+        let is_state = ["is ", "are ", "be "].iter().any(|verb| found.as_str().starts_with(verb));
         !(DOUBT.is_match(said) || is_state && CONDITION.is_match(rest))
     };
     let kinds = [(Claim::AllPassing, &ALL_PASSING), (Claim::Finished, &FINISHED)];
