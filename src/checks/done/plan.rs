@@ -170,9 +170,12 @@ fn own(cx: &Context, run: &Run, cwd: &Path) -> Option<Selection> {
     cx.config().tests.iter().filter(|test| test.command.contains(name)).find_map(|test| {
         let words = shlex::split(&test.command)?;
         let last = words.rsplit(|word| word == "&&").next()?;
-        let (first, args) =
-            last[last.iter().position(|word| !word.contains('='))?..].split_first()?;
-        let more_args = run.argv[1..].strip_prefix(args).filter(|_| program_name(first) == name)?;
+        let argv = &last[last.iter().position(|word| !word.contains('='))?..];
+        let more_args = run.argv[1..].strip_prefix(&argv[1..])?;
+        // The tables know better, as with `pytest --collect-only`.
+        if program_name(&argv[0]) != name || test_runners::recognise(argv, cwd).is_some() {
+            return None;
+        }
         Some(Selection::of_own_command(&test.command, cwd, more_args))
     })
 }

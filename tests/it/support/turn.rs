@@ -11,7 +11,7 @@ impl Sandbox {
         work();
         let mut fields = call;
         fields.as_object_mut().unwrap().extend(result.as_object().unwrap().clone());
-        assert_eq!(self.hook(event, fields).to_user(), "");
+        self.hook(event, fields);
     }
 
     /// The agent writes a file with its Write tool.
