@@ -1,1 +1,63 @@
-//! Tests.
+//! The `danger` check.
+
+use hookkit::context::Context;
+use hookkit::effect::is_read_only;
+
+use crate::support::Sandbox;
+
+fn project() -> Sandbox {
+    Sandbox::with_files(&[
+        ("README.md", "# Shop\n"),
+        ("docs/guide.md", "# Guide\n"),
+        ("db/wipe.sql", "-- start over\nDROP TABLE orders;\n"),
+        ("db/saved-on-windows.sql", "\u{feff}TRUNCATE orders;\r\n"),
+        ("db/migrate.sql", "ALTER TABLE users ADD name text;\nUPDATE users SET name = login;\n"),
+        ("db/wipe.js", "db.orders.deleteMany({\n});\n"),
+        ("k8s/web.yaml", "kind: Deployment\nspec:\n  of:\n    kind: Namespace\n"),
+        ("k8s/storage.yaml", "kind: Service\r\n---\r\nkind: PersistentVolumeClaim\r\n"),
+    ])
+}
+
+#[test]
+fn system() {
+    project().assert_cases("danger-system");
+}
+
+#[test]
+fn data() {
+    project().assert_cases("danger-data");
+}
+
+#[test]
+fn infrastructure() {
+    project().assert_cases("danger-infrastructure");
+}
+
+#[test]
+fn merging_is_stopped_once_switched_on() {
+    let sandbox = project();
+    sandbox.write(".claude/hookkit.toml", "[rules]\n\"danger.merge\" = \"ask\"\n");
+    sandbox.assert_rows(
+        "ask danger.merge :: gh pr merge 12 --squash
+         ask danger.merge :: gh api -X PUT repos/example/shop/pulls/12/merge
+         ask danger.merge :: glab mr merge 12
+         pass :: gh pr merge 12 --disable-auto
+         pass :: gh pr view 12 --json mergeable",
+    );
+}
+
+#[test]
+fn a_reason_says_once_what_is_at_stake() {
+    let sandbox = project();
+    for (command, reason) in [
+        ("rm -rf /*", "would delete everything in /, the top of a file system."),
+        ("psql -c 'DROP TABLE a, \"b\"'", "would drop the table a and b."),
+        ("tofu destroy", "To look first, run `tofu plan -destroy`."),
+    ] {
+        let verdict = sandbox.hookkit(&["check", "--json", command]).json();
+        let findings = verdict["findings"].as_array().unwrap().iter();
+        let ours: Vec<_> = findings.filter(|f| f["rule"].as_str().unwrap().starts_with("danger.")).collect();
+        assert_eq!(ours.len(), 1, "{verdict}");
+        assert!(ours[0]["reason"].as_str().unwrap().contains(reason), "{verdict}");
+    }
+}
