@@ -2,6 +2,8 @@
 
 use hookkit::context::Context;
 use hookkit::effect::is_read_only;
+use hookkit::eval;
+use hookkit::event::{Action, Dialect, Origin};
 
 use crate::support::Sandbox;
 
@@ -59,5 +61,36 @@ fn a_reason_says_once_what_is_at_stake() {
         let ours: Vec<_> = findings.filter(|f| f["rule"].as_str().unwrap().starts_with("danger.")).collect();
         assert_eq!(ours.len(), 1, "{verdict}");
         assert!(ours[0]["reason"].as_str().unwrap().contains(reason), "{verdict}");
+    }
+}
+
+#[test]
+fn looking_is_known_to_change_nothing() {
+    let sandbox = project();
+    let (cwd, project_dir) = (sandbox.repo.clone(), sandbox.repo.clone());
+    let origin = Origin { cwd, project_dir, ..Origin::default() };
+    let cx = Context::with_home(origin, sandbox.home.clone());
+    for (command, only_reads) in [
+        ("kubectl -n shop get pods -o wide", true),
+        ("docker ps -a", true),
+        ("docker compose -f dev.yml logs web", true),
+        ("docker --version", true),
+        ("gh pr view 12 --json title", true),
+        ("gh api repos/example/shop --jq .name", true),
+        ("terraform -chdir=infra show", true),
+        ("aws --profile prod ec2 describe-instances", true),
+        ("kubectl cp web:/data data", false),
+        ("docker compose config -o all.yml", false),
+        ("docker run -v .:/app node ls", false),
+        ("gh pr checkout 12", false),
+        ("gh pr merge 12 --delete-branch", false),
+        ("gh run download 7", false),
+        ("gh repo clone list", false),
+        ("terraform fmt", false),
+        ("terraform providers lock", false),
+        ("aws s3 sync s3://shop .", false),
+    ] {
+        let action = Action::Shell { dialect: Dialect::Posix, command: command.to_owned() };
+        assert_eq!(is_read_only(&eval::steps(&cx, &action)), only_reads, "{command}");
     }
 }
