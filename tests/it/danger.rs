@@ -58,7 +58,8 @@ fn a_reason_says_once_what_is_at_stake() {
     ] {
         let verdict = sandbox.hookkit(&["check", "--json", command]).json();
         let findings = verdict["findings"].as_array().unwrap().iter();
-        let ours: Vec<_> = findings.filter(|f| f["rule"].as_str().unwrap().starts_with("danger.")).collect();
+        let ours: Vec<_> =
+            findings.filter(|f| f["rule"].as_str().unwrap().starts_with("danger.")).collect();
         assert_eq!(ours.len(), 1, "{verdict}");
         assert!(ours[0]["reason"].as_str().unwrap().contains(reason), "{verdict}");
     }

@@ -6,6 +6,10 @@ use hookkit::syntax::shell::parse;
 use hookkit::syntax::tree::{
     Assigned, Command, Connector, Operation, PartKind, Redirect, RedirectKind, Simple, Word,
 };
+use proptest::collection::vec;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use proptest::{prop_assert, prop_assert_eq};
 
 fn join<T>(items: &[T], separator: &str, show: impl Fn(&T) -> String) -> String {
     items.iter().map(show).collect::<Vec<_>>().join(separator)
@@ -281,6 +285,8 @@ fn zsh() {
         ("a ${(f)\"$(b)\"}", "[a ${ other '$([b])'}]"),
         ("rm *(N) **/*.o(.om[1,3])", "[rm * **/*.o]"),
         ("ls (a|b).txt", "[ls (a|b).txt]"),
+        ("[[ $a = (b|c)* ]]", "test(${a} = (b|c)*)"),
+        ("case a in (b|c)*) d;; (e) f;; esac", "case(a: (b|c)* [d], (e) [f])"),
         ("diff =(a) b", "[diff <([a]) b]"),
         ("a >! f", "[a >f]"),
         ("a &!\nb &|", "{bg([a]); bg([b])}"),
@@ -371,6 +377,53 @@ fn input_at_a_limit_is_read() {
         panic!("not a chain");
     };
     assert_eq!(rest.len(), 20_000);
+}
+
+/// Pieces that, strung together at random, reach the reader's odd corners.
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "a", "é", "x=(", "a[", "\"", "'", "`", "\\", "$", "${", "${x:", "$(", "$((", "$'", "(", ")", "((",
+    "))", "{", "}", "[[", "]]", "=~", ";", ";;", "&", "&&", "|", "\n", " ", " ", "!", "#", "<", ">",
+    "<<", "<<E", "\nE", "<(", "if ", "then ", "fi", "for x ", "in ", "do ", "done", "case a in ",
+    "esac", "f()", "function ", "time ", "coproc ", "repeat ",
+];
+
+fn seeded(cases: u32) -> TestRunner {
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+}
+
+#[test]
+fn any_text_is_read_or_refused_with_a_short_quotation() {
+    let outcome = seeded(20_000).run(&vec(select(PIECES), 0..12), |pieces| {
+        match parse(&pieces.concat()) {
+            Err(Unreadable::Syntax(near)) => prop_assert!(near.len() < 50),
+            other => prop_assert!(other.is_ok()),
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+/// Each has a place for a command, in which that command would run.
+#[rustfmt::skip]
+const SURROUNDINGS: &[&str] = &[
+    "a | b | c\n%", "% && a", "! a || {\n%\n}", "(\n%\n) >f", "if a; then\n%\nelse b; fi",
+    "while\n%\ndo a; done", "for x in a; do\n%\ndone | b", "case a in (b|c)\n%\n;; esac",
+    "f() {\n%\n}", "a \"$(\n%\n)\"", "a ${x:-$(\n%\n)}", "x=(a $(\n%\n))", "a <(\n%\n)",
+    "[[ -n $(\n%\n) ]]", "a <<'E' 2>&1 | b\n ) ' \" `\nE\n%", "a # '\n%", "time {\n%\n}",
+];
+
+#[test]
+fn no_nesting_hides_a_command_or_invents_one() {
+    let outcome = seeded(2_000).run(&vec(select(SURROUNDINGS), 0..6), |layers| {
+        let wrap = |inner: String, layer: &&str| layer.replace('%', &inner);
+        let source = layers.iter().fold("rm 2>f -rf x".to_owned(), wrap);
+        let shown = parse(&source).map(|tree| show(&tree));
+        prop_assert_eq!(shown.map(|shown| shown.matches("[rm -rf x 2>f]").count()), Ok(1));
+        Ok(())
+    });
+    outcome.unwrap();
 }
 
 #[test]

@@ -201,14 +201,20 @@ impl Reader<'_> {
             return Ok(());
         }
         let start = self.at;
-        self.eat("(");
+        // In zsh the parenthesis may belong to the pattern, as in `(a|b)*)`.
+        let is_group = self.dialect == Dialect::Zsh && self.peek() == Some(b'(');
+        if !is_group {
+            self.eat("(");
+        }
         let mut patterns = Vec::new();
         while patterns.is_empty() || self.eat("|") {
             self.skip_blanks();
             patterns.push(self.word()?);
             self.skip_blanks();
         }
-        self.expect(")", start)?;
+        if !self.eat(")") && !is_group {
+            return Err(self.error_at(start));
+        }
         let arm = CaseArm { patterns, body: Command::Sequence(Vec::new()), falls_through: false };
         outline.arms().ok_or_else(|| self.error_at(start))?.push(arm);
         outline.write("w )", Position::Start);
@@ -226,8 +232,9 @@ impl Reader<'_> {
             }
             let word = if self.peek().is_none() {
                 return Err(self.error_at(start));
-            } else if words.last().and_then(Word::as_bare) == Some("=~") {
-                self.regular_expression()?
+            } else if matches!(words.last().and_then(Word::as_bare), Some("=~" | "==" | "=" | "!="))
+            {
+                self.test_pattern()?
             } else if self.at_word() && self.peek() != Some(b'(') {
                 self.word()?
             } else {
@@ -238,7 +245,8 @@ impl Reader<'_> {
         }
     }
 
-    fn regular_expression(&mut self) -> Result<Word> {
+    /// The right side of a comparison, in which `|` and parentheses are part of the word.
+    fn test_pattern(&mut self) -> Result<Word> {
         let start = self.at;
         let mut word = Word::default();
         loop {

@@ -137,6 +137,9 @@ impl<'a> Reader<'a> {
     /// Skips spaces, line continuations and a comment, but no newline.
     pub fn skip_blanks(&mut self) {
         while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
+        if self.rest() == "\\" {
+            self.at += 1;
+        }
         if self.peek() == Some(b'#') {
             self.take_while(|byte| byte != b'\n');
         }
