@@ -53,7 +53,7 @@ fn a_reason_says_once_what_is_at_stake() {
     let sandbox = project();
     for (command, reason) in [
         ("rm -rf /*", "would delete everything in /, the top of a file system."),
-        ("psql -c 'DROP TABLE a, \"b\"'", "would drop the table a and b."),
+        ("psql -c 'DROP TABLE a, \"b\"'", "would drop the tables a and b."),
         ("tofu destroy", "To look first, run `tofu plan -destroy`."),
     ] {
         let verdict = sandbox.hookkit(&["check", "--json", command]).json();

@@ -18,66 +18,119 @@ const SECRETS: &str = "destroy keys or secrets that cannot be made again";
 const AWS: Tool = tool(
     "aws",
     &[
-        row(Cloud, "s3 rb, s3 rm --recursive, s3api|s3control|s3tables delete-bucket|delete-objects|delete-table*", BUCKET).preview("s3 ls"),
+        row(
+            Cloud,
+            "s3 rb, s3 rm --recursive, \
+             s3api|s3control|s3tables delete-bucket|delete-objects|delete-table*",
+            BUCKET,
+        )
+        .preview("s3 ls"),
         row(Cloud, "s3 sync * s3://* --delete", MIRROR),
         row(
             Cloud,
-            "rds|docdb|neptune delete-db-instance*|delete-db-cluster|delete-global-cluster|delete-db-snapshot|delete-db-cluster-snapshot, \
-             dynamodb|keyspaces|timestream-write|glue delete-table|delete-backup|delete-keyspace|delete-database, \
-             elasticache delete-cache-cluster|delete-replication-group|delete-serverless-cache, \
+            "rds|docdb|neptune delete-db-instance*|delete-db-cluster|delete-global-cluster|\
+             delete-db-snapshot|delete-db-cluster-snapshot, \
+             dynamodb|keyspaces|timestream-write|glue delete-table|delete-backup|\
+             delete-keyspace|delete-database, \
+             elasticache delete-cache-cluster|delete-replication-group|\
+             delete-serverless-cache, \
              opensearch|es delete-domain|delete-elasticsearch-domain",
             DATABASE,
         ),
-        row(Cloud, "ec2|emr|workspaces|autoscaling terminate-*, * delete-volume|delete-snapshot|delete-instance|delete-disk|delete-auto-scaling-group, ec2 deregister-image", MACHINE),
+        row(
+            Cloud,
+            "ec2|emr|workspaces|autoscaling terminate-*, \
+             * delete-volume|delete-snapshot|delete-instance|delete-disk|\
+             delete-auto-scaling-group, ec2 deregister-image",
+            MACHINE,
+        ),
         row(Cloud, "kms schedule-key-deletion, secretsmanager delete-secret", SECRETS),
         row(
             Cloud,
-            "* delete-stack|delete-stack-set|delete-stack-instances|delete-cluster|delete-nodegroup|delete-service|\
-             delete-function|delete-file-system|delete-repository|delete-hosted-zone|delete-distribution|\
-             delete-load-balancer|delete-vpc|delete-queue|purge-queue|delete-topic|delete-stream|delete-log-group|\
-             delete-user-pool|delete-rest-api|delete-api|delete-app|delete-application|terminate-environment|\
-             delete-backup-vault|delete-recovery-point|delete-vault|delete-trail|delete-relational-database|\
+            "* delete-stack|delete-stack-set|delete-stack-instances|delete-cluster|\
+             delete-nodegroup|delete-service|delete-function|delete-file-system|\
+             delete-repository|delete-hosted-zone|delete-distribution|delete-load-balancer|\
+             delete-vpc|delete-queue|purge-queue|delete-topic|delete-stream|\
+             delete-log-group|delete-user-pool|delete-rest-api|delete-api|delete-app|\
+             delete-application|terminate-environment|delete-backup-vault|\
+             delete-recovery-point|delete-vault|delete-trail|delete-relational-database|\
              delete-organization|close-account, iam delete-user|delete-role",
             RESOURCE,
         ),
     ],
 )
-.valued("--profile --region --output --query --endpoint-url --color --ca-bundle --cli-read-timeout --cli-connect-timeout --exclude --include --acl --cache-control")
+.valued(
+    "--profile --region --output --query --endpoint-url --color --ca-bundle \
+     --cli-read-timeout --cli-connect-timeout --exclude --include --acl \
+     --cache-control",
+)
 .rehearsals("--dryrun|--dry-run|--generate-cli-skeleton, * help $, * * help $")
-.reads("* describe-*|list-*|help|query|scan|get-item|wait, * * help, s3 ls, sts get-caller-identity, logs tail|filter-log-events|get-log-events");
+.reads(
+    "* describe-*|list-*|help|query|scan|get-item|wait, * * help, s3 ls, \
+     sts get-caller-identity, logs tail|filter-log-events|get-log-events",
+);
 
 const GCLOUD: Tool = tool(
     "gcloud",
     &[
-        row(Cloud, "... storage rm -r|-R|--recursive, ... storage rm ... @pattern, ... buckets delete", BUCKET).preview("storage ls"),
+        row(
+            Cloud,
+            "... storage rm -r|-R|--recursive, ... storage rm ... @pattern, \
+             ... buckets delete",
+            BUCKET,
+        )
+        .preview("storage ls"),
         row(Cloud, "... storage rsync * gs://* --delete-unmatched-destination-objects", MIRROR),
-        row(Cloud, "... databases|backups|tables delete, ... sql|spanner|redis|bigtable instances delete, ... firestore bulk-delete", DATABASE),
+        row(
+            Cloud,
+            "... databases|backups|tables delete, \
+             ... sql|spanner|redis|bigtable instances delete, ... firestore bulk-delete",
+            DATABASE,
+        ),
         row(Cloud, "... instances|disks|snapshots|managed|node-pools|tpu-vm delete", MACHINE),
         row(Cloud, "... secrets delete, ... versions destroy", SECRETS),
         row(
             Cloud,
-            "... projects|folders|clusters|services|functions|deployments|repositories|repos|managed-zones|\
-             topics|subscriptions|networks|environments|service-accounts delete",
+            "... projects|folders|clusters|services|functions|deployments|repositories|\
+             repos|managed-zones|topics|subscriptions|networks|environments|\
+             service-accounts delete",
             RESOURCE,
         ),
     ],
 )
-.valued("--project --account --configuration --format --filter --verbosity --region --zone")
+.valued(
+    "--project --account --configuration --format --filter --verbosity --region \
+     --zone",
+)
 .rehearsals("--dry-run")
-.reads("version|info, * list|ls|describe, * * list|describe|get-iam-policy, config get|get-value, logging read");
+.reads(
+    "version|info, * list|ls|describe, * * list|describe|get-iam-policy, \
+     config get|get-value, logging read",
+);
 
 const AZURE: Tool = tool(
     "az",
     &[
-        row(Cloud, "storage account|container|share|fs|table|queue delete, storage * delete-batch, storage remove -r|--recursive", BUCKET),
-        row(Cloud, "sql|postgres|mysql|mariadb|cosmosdb ... db|server|flexible-server|database|mi|container|collection delete, cosmosdb|redis delete", DATABASE),
+        row(
+            Cloud,
+            "storage account|container|share|fs|table|queue delete, \
+             storage * delete-batch, storage remove -r|--recursive",
+            BUCKET,
+        ),
+        row(
+            Cloud,
+            "sql|postgres|mysql|mariadb|cosmosdb ... db|server|flexible-server|database|mi|\
+             container|collection delete, cosmosdb|redis delete",
+            DATABASE,
+        ),
         row(Cloud, "vm|vmss|disk|snapshot delete, aks nodepool delete", MACHINE),
         row(Cloud, "keyvault delete|purge, keyvault * purge", SECRETS),
         row(Cloud, "webapp|functionapp|containerapp|staticwebapp|container delete", APP),
         row(
             Cloud,
-            "group|resource|aks|acr|apim|repos delete, stack * delete, acr repository delete !-t|--image, \
-             network ... vnet|zone delete, devops project delete, servicebus|eventhubs * delete, ad app delete, \
+            "group|resource|aks|acr|apim|repos delete, stack * delete, \
+             acr repository delete !-t|--image, network ... vnet|zone delete, \
+             devops project delete, servicebus|eventhubs * delete, ad app delete, \
              deployment * create --mode=complete",
             RESOURCE,
         )
@@ -92,30 +145,60 @@ pub const TOOLS: &[Tool] = &[
     AWS,
     GCLOUD,
     AZURE,
-    tool("gsutil", &[row(Cloud, "rb, rm -r|-R, rm ... @pattern", BUCKET).preview("ls"), row(Cloud, "rsync * gs://* -d", MIRROR)])
-        .valued("-o -h -u -i -x")
-        .rehearsals("rsync -n")
-        .reads("ls|du|stat|version"),
+    tool(
+        "gsutil",
+        &[
+            row(Cloud, "rb, rm -r|-R, rm ... @pattern", BUCKET).preview("ls"),
+            row(Cloud, "rsync * gs://* -d", MIRROR),
+        ],
+    )
+    .valued("-o -h -u -i -x")
+    .rehearsals("rsync -n")
+    .reads("ls|du|stat|version"),
     tool("bq", &[row(Cloud, "rm|truncate", "delete a BigQuery dataset or table").preview("ls")])
         .valued("--project_id --location --format")
         .rehearsals("--dry_run")
         .reads("ls|show|head"),
-    tool("cbt", &[row(Cloud, "deletetable|deleteinstance|deleteallrows", DATABASE)]).word_options().valued("-project -instance"),
-    tool("azcopy", &[row(Cloud, "remove|rm --recursive", BUCKET), row(Cloud, "sync --delete-destination", MIRROR)]).rehearsals("--dry-run"),
-    tool("s3cmd s5cmd mc", &[row(Cloud, "rb, rm|del -r|--recursive, rm ... @pattern", BUCKET), row(Cloud, "sync|mirror --delete-removed|--delete|--remove", MIRROR)])
-        .valued("-c --config --endpoint-url --profile")
-        .rehearsals("-n|--dry-run"),
-    tool("rclone", &[row(Cloud, "purge|delete *:*", BUCKET), row(Cloud, "sync * *:* !--backup-dir", MIRROR)])
-        .valued("--config --include --exclude --filter --min-age --transfers")
-        .rehearsals("-n|--dry-run")
-        .reads("ls|lsd|lsl|lsf|lsjson|size|listremotes|about"),
-    tool("b2", &[row(Cloud, "delete-bucket, bucket delete, rm -r|--recursive", BUCKET)]).rehearsals("--dry-run"),
+    tool("cbt", &[row(Cloud, "deletetable|deleteinstance|deleteallrows", DATABASE)])
+        .word_options()
+        .valued("-project -instance"),
+    tool(
+        "azcopy",
+        &[
+            row(Cloud, "remove|rm --recursive", BUCKET),
+            row(Cloud, "sync --delete-destination", MIRROR),
+        ],
+    )
+    .rehearsals("--dry-run"),
+    tool(
+        "s3cmd s5cmd mc",
+        &[
+            row(Cloud, "rb, rm|del -r|--recursive, rm ... @pattern", BUCKET),
+            row(Cloud, "sync|mirror --delete-removed|--delete|--remove", MIRROR),
+        ],
+    )
+    .valued("-c --config --endpoint-url --profile")
+    .rehearsals("-n|--dry-run"),
+    tool(
+        "rclone",
+        &[row(Cloud, "purge|delete *:*", BUCKET), row(Cloud, "sync * *:* !--backup-dir", MIRROR)],
+    )
+    .valued("--config --include --exclude --filter --min-age --transfers")
+    .rehearsals("-n|--dry-run")
+    .reads("ls|lsd|lsl|lsf|lsjson|size|listremotes|about"),
+    tool("b2", &[row(Cloud, "delete-bucket, bucket delete, rm -r|--recursive", BUCKET)])
+        .rehearsals("--dry-run"),
     tool(
         "doctl",
         &[
             row(Cloud, "databases|db|dbs delete|rm, databases|db|dbs db delete|rm", DATABASE),
             row(Cloud, "compute droplet|d|volume|snapshot delete|rm|d|del|rebuild", MACHINE),
-            row(Cloud, "apps|app|projects|registry delete|rm, kubernetes|k8s|k cluster delete|rm, compute domain|load-balancer delete|rm", RESOURCE),
+            row(
+                Cloud,
+                "apps|app|projects|registry delete|rm, kubernetes|k8s|k cluster delete|rm, \
+                 compute domain|load-balancer delete|rm",
+                RESOURCE,
+            ),
         ],
     )
     .valued("-t --access-token --context -o --output"),
@@ -123,9 +206,10 @@ pub const TOOLS: &[Tool] = &[
         "hcloud linode-cli vultr-cli scw openstack civo exo ibmcloud oci",
         &[row(
             Cloud,
-            "... server*|instance*|linodes|volume*|database*|cluster*|kubernetes|bucket|stack|project|\
-             bare-metal|compartment|autonomous-database delete|destroy|terminate|rebuild|remove|rm, \
-             lke cluster-delete, databases *-delete, os object bulk-delete",
+            "... server*|instance*|linodes|volume*|database*|cluster*|kubernetes|bucket|\
+             stack|project|bare-metal|compartment|autonomous-database \
+             delete|destroy|terminate|rebuild|remove|rm, lke cluster-delete, \
+             databases *-delete, os object bulk-delete",
             RESOURCE,
         )],
     )
@@ -133,8 +217,10 @@ pub const TOOLS: &[Tool] = &[
     tool(
         "fly flyctl",
         &[
-            row(Cloud, "destroy, apps|app destroy|delete|remove|rm, orgs delete", APP).preview("apps list"),
-            row(Cloud, "volumes|volume|vol|v|machine|machines|m destroy|delete|remove|rm", MACHINE).preview("volumes list"),
+            row(Cloud, "destroy, apps|app destroy|delete|remove|rm, orgs delete", APP)
+                .preview("apps list"),
+            row(Cloud, "volumes|volume|vol|v|machine|machines|m destroy|delete|remove|rm", MACHINE)
+                .preview("volumes list"),
             row(Cloud, "postgres|pg|mpg|redis|storage destroy|delete", DATABASE),
         ],
     )
@@ -143,32 +229,52 @@ pub const TOOLS: &[Tool] = &[
     tool(
         "heroku",
         &[
-            row(Cloud, "destroy|apps:destroy|apps:delete|spaces:destroy|pipelines:destroy", APP).preview("apps"),
-            row(Cloud, "addons:destroy|addons:remove|pg:backups:delete", DATABASE).preview("addons"),
+            row(Cloud, "destroy|apps:destroy|apps:delete|spaces:destroy|pipelines:destroy", APP)
+                .preview("apps"),
+            row(Cloud, "addons:destroy|addons:remove|pg:backups:delete", DATABASE)
+                .preview("addons"),
             row(Database, "pg:reset|pg:backups:restore|pg:copy", RESET).preview("pg:info"),
         ],
     )
     .valued("-a --app -r --remote")
     .reads("apps|apps:info|logs|ps|releases|addons|pg:info"),
-    tool("vercel vc", &[row(Cloud, "remove|rm, project|projects|domains|domain rm|remove, blob store remove|rm", APP).preview("list")])
-        .valued("-t --token -S --scope --cwd")
-        .reads("ls|list|inspect|logs|whoami"),
+    tool(
+        "vercel vc",
+        &[row(
+            Cloud,
+            "remove|rm, project|projects|domains|domain rm|remove, blob store remove|rm",
+            APP,
+        )
+        .preview("list")],
+    )
+    .valued("-t --token -S --scope --cwd")
+    .reads("ls|list|inspect|logs|whoami"),
     tool("netlify ntl netlify-cli", &[row(Cloud, "sites:delete", APP).preview("sites:list")]),
     tool(
         "railway",
         &[
-            row(Cloud, "delete|down, project|environment|env|service delete|rm|remove", APP).preview("status"),
+            row(Cloud, "delete|down, project|environment|env|service delete|rm|remove", APP)
+                .preview("status"),
             row(Cloud, "volume|volumes delete|rm|remove", MACHINE).preview("volume list"),
         ],
     )
     .valued("-s --service -e --environment -p --project"),
-    tool("render koyeb dokku", &[row(Cloud, "app*|service*|database*|postgres|volume* delete, *:destroy", APP)]),
-    tool("kamal", &[row(Cloud, "remove, app|accessory remove", APP)]).valued("-d --destination -h --hosts"),
+    tool(
+        "render koyeb dokku",
+        &[row(Cloud, "app*|service*|database*|postgres|volume* delete, *:destroy", APP)],
+    ),
+    tool("kamal", &[row(Cloud, "remove, app|accessory remove", APP)])
+        .valued("-d --destination -h --hosts"),
     tool(
         "wrangler",
         &[
             row(Cloud, "delete, pages project delete", APP),
-            row(Cloud, "d1|vectorize|queues delete, kv namespace|bulk delete, kv:namespace|kv:bulk delete", DATABASE),
+            row(
+                Cloud,
+                "d1|vectorize|queues delete, kv namespace|bulk delete, \
+                 kv:namespace|kv:bulk delete",
+                DATABASE,
+            ),
             row(Cloud, "r2 bucket delete", BUCKET).preview("r2 bucket list"),
         ],
     )
@@ -177,9 +283,19 @@ pub const TOOLS: &[Tool] = &[
     tool(
         "firebase firebase-tools",
         &[
-            row(Database, "firestore:delete -r|--recursive|--all-collections|--shallow, firestore:bulkdelete|database:remove", "delete a whole tree of documents"),
+            row(
+                Database,
+                "firestore:delete -r|--recursive|--all-collections|--shallow, \
+                 firestore:bulkdelete|database:remove",
+                "delete a whole tree of documents",
+            ),
             row(Cloud, "firestore:databases:delete", DATABASE),
-            row(Cloud, "hosting:disable|hosting:sites:delete|functions:delete|apphosting:backends:delete", APP),
+            row(
+                Cloud,
+                "hosting:disable|hosting:sites:delete|functions:delete|\
+                 apphosting:backends:delete",
+                APP,
+            ),
         ],
     )
     .valued("-P --project --token"),
@@ -187,18 +303,41 @@ pub const TOOLS: &[Tool] = &[
         "supabase",
         &[
             row(Database, "db reset", RESET).preview("migration list"),
-            row(Volumes, "stop --no-backup", "remove the local database's volumes and the data in them"),
+            row(
+                Volumes,
+                "stop --no-backup",
+                "remove the local database's volumes and the data in them",
+            ),
             row(Cloud, "projects|branches delete", DATABASE).preview("projects list"),
             row(Cloud, "storage rm -r|--recursive", BUCKET),
         ],
     )
     .valued("--workdir --profile -o --output")
     .reads("status, * list"),
-    tool("neon neonctl", &[row(Cloud, "project*|branch*|database*|db delete, branch* reset", DATABASE)]).valued("--project-id --api-key"),
+    tool(
+        "neon neonctl",
+        &[row(Cloud, "project*|branch*|database*|db delete, branch* reset", DATABASE)],
+    )
+    .valued("--project-id --api-key"),
     tool("pscale", &[row(Cloud, "database|db|branch|backup delete|rm", DATABASE)]).valued("--org"),
     tool("turso", &[row(Cloud, "db|group destroy", DATABASE).preview("db list")]),
-    tool("convex", &[row(Database, "import --replace|--replace-all", "replace the data in the deployment's tables")]),
-    tool("databricks", &[row(Cloud, "bundle destroy, catalogs|schemas|tables|volumes delete, clusters permanent-delete, fs rm -r|--recursive", RESOURCE)])
-        .valued("-p --profile -t --target"),
+    tool(
+        "convex",
+        &[row(
+            Database,
+            "import --replace|--replace-all",
+            "replace the data in the deployment's tables",
+        )],
+    ),
+    tool(
+        "databricks",
+        &[row(
+            Cloud,
+            "bundle destroy, catalogs|schemas|tables|volumes delete, \
+             clusters permanent-delete, fs rm -r|--recursive",
+            RESOURCE,
+        )],
+    )
+    .valued("-p --profile -t --target"),
     tool("modal", &[row(Cloud, "volume|environment delete", RESOURCE)]),
 ];

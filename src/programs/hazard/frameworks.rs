@@ -10,7 +10,7 @@ const REVERT: &str = "revert every migration, dropping the tables and their data
 const LOSSY: &str = "apply schema changes that drop data, without asking";
 
 const RAILS: &str = "... db:drop*|db:reset*|db:purge*|db:migrate:reset*|db:schema:load*|\
-                     db:structure:load*|db:truncate_all|db:seed:replant";
+    db:structure:load*|db:truncate_all|db:seed:replant";
 const DJANGO: &[Row] = &[
     row(Database, "flush", EMPTY),
     row(Database, "reset_db|reset_schema", RESET),
@@ -46,7 +46,8 @@ pub const TOOLS: &[Tool] = &[
     )
     .valued("-e --environment")
     .rehearsals(
-        "-n|--dry-run|-T|--tasks|-D|--describe, -e=test|--environment=test, ... RAILS_ENV=test",
+        "-n|--dry-run|-T|--tasks|-D|--describe, -e=test|--environment=test, \
+         ... RAILS_ENV=test",
     ),
     tool("hanami", &[row(Database, "db drop|reset", RESET)]),
     tool("manage.py django-admin django-admin.py django", DJANGO)

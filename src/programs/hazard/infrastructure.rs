@@ -18,7 +18,10 @@ pub const TOOLS: &[Tool] = &[
     tool("terraform tofu opentofu tflocal", TERRAFORM)
         .word_options()
         .rehearsals("-dry-run|--dry-run")
-        .reads("show|output|validate|version|graph, providers $, state list|show|pull, workspace list|show"),
+        .reads(
+            "show|output|validate|version|graph, providers $, state list|show|pull, \
+             workspace list|show",
+        ),
     tool(
         "terragrunt terramate atmos",
         &[
@@ -32,47 +35,92 @@ pub const TOOLS: &[Tool] = &[
         "pulumi",
         &[
             row(Infrastructure, "destroy|down|dn", DESTROY).preview("destroy --preview-only"),
-            row(Infrastructure, "stack rm|remove, state delete|remove|rm", FORGET).preview("stack ls"),
+            row(Infrastructure, "stack rm|remove, state delete|remove|rm", FORGET)
+                .preview("stack ls"),
         ],
     )
     .valued("-C --cwd -s --stack --color")
     .rehearsals("--preview-only")
     .reads("whoami|version|about, stack ls|output|history"),
-    tool("cdk aws-cdk cdklocal cdktf cdktf-cli", &[row(Infrastructure, "destroy", DESTROY).preview("list")])
-        .valued("-a --app -c --context --profile --region -r --role-arn -o --output"),
-    tool("serverless sls sst", &[row(Infrastructure, "remove", DESTROY)]).valued("-s --stage -r --region -c --config --aws-profile"),
+    tool(
+        "cdk aws-cdk cdklocal cdktf cdktf-cli",
+        &[row(Infrastructure, "destroy", DESTROY).preview("list")],
+    )
+    .valued("-a --app -c --context --profile --region -r --role-arn -o --output"),
+    tool("serverless sls sst", &[row(Infrastructure, "remove", DESTROY)])
+        .valued("-s --stage -r --region -c --config --aws-profile"),
     tool("sam chalice amplify", &[row(Infrastructure, "delete, env remove", DESTROY)]),
     tool("ampx", &[row(Infrastructure, "sandbox delete", DESTROY)]),
     tool("copilot", &[row(Infrastructure, "app|env|svc|job delete", DESTROY)]),
-    tool("azd", &[row(Infrastructure, "down", DESTROY).preview("show")]).valued("-C --cwd -e --environment"),
+    tool("azd", &[row(Infrastructure, "down", DESTROY).preview("show")])
+        .valued("-C --cwd -e --environment"),
     tool("eb", &[row(Infrastructure, "terminate", DESTROY).preview("status")]),
-    tool("vagrant", &[row(Infrastructure, "destroy", MACHINE).preview("status")]).reads("status|global-status|version"),
-    tool("colima limactl multipass orb orbctl", &[row(Volumes, "delete|purge|reset|factory-reset", MACHINE).preview("list")]),
-    tool("nomad", &[row(Cluster, "namespace|volume delete, job stop -purge, stop -purge", "delete workloads or their storage")])
-        .word_options(),
+    tool("vagrant", &[row(Infrastructure, "destroy", MACHINE).preview("status")])
+        .reads("status|global-status|version"),
+    tool(
+        "colima limactl multipass orb orbctl",
+        &[row(Volumes, "delete|purge|reset|factory-reset", MACHINE).preview("list")],
+    ),
+    tool(
+        "nomad",
+        &[row(
+            Cluster,
+            "namespace|volume delete, job stop -purge, stop -purge",
+            "delete workloads or their storage",
+        )],
+    )
+    .word_options(),
     tool(
         "vault bao",
-        &[row(Infrastructure, "secrets disable, kv destroy, kv metadata delete", "destroy stored secrets for good")],
+        &[row(
+            Infrastructure,
+            "secrets disable, kv destroy, kv metadata delete",
+            "destroy stored secrets for good",
+        )],
     )
     .word_options()
     .rehearsals("-output-curl-string|-output-policy"),
-    tool("consul", &[row(Infrastructure, "kv delete -recurse", "delete a whole tree of keys")]).word_options(),
-    tool("helm", &[row(Cluster, "uninstall|un|delete|del", "remove a release and all that it runs").preview("list")])
-        .valued("-n --namespace --kube-context --kubeconfig")
-        .rehearsals("--dry-run")
-        .reads("list|ls|status|get|history|show|search|lint|version|env, repo list, template !--output-dir|--dependency-update"),
-    tool("helmfile", &[row(Cluster, "destroy|delete", "remove releases and all that they run").preview("list")])
-        .valued("-f --file -e --environment -n --namespace -l --selector --kube-context"),
-    tool("argocd", &[row(Cluster, "app|appset|proj delete", "delete an application and all that it runs").preview("app list")])
-        .valued("--server")
-        .reads("version, app list|get|diff|history|logs"),
-    tool("flux istioctl", &[row(Cluster, "uninstall", "remove a cluster's controllers and their resources")])
-        .valued("-n --namespace --context")
-        .rehearsals("--dry-run"),
-    tool("velero", &[row(Cluster, "backup delete, delete backup*", "delete backups").preview("backup get")]),
-    tool("eksctl", &[row(Cluster, "delete cluster|nodegroup", CLUSTER).preview("get clusters")]).valued("-p --profile -r --region"),
+    tool("consul", &[row(Infrastructure, "kv delete -recurse", "delete a whole tree of keys")])
+        .word_options(),
+    tool(
+        "helm",
+        &[row(Cluster, "uninstall|un|delete|del", "remove a release and all that it runs")
+            .preview("list")],
+    )
+    .valued("-n --namespace --kube-context --kubeconfig")
+    .rehearsals("--dry-run")
+    .reads(
+        "list|ls|status|get|history|show|search|lint|version|env, repo list, \
+         template !--output-dir|--dependency-update",
+    ),
+    tool(
+        "helmfile",
+        &[row(Cluster, "destroy|delete", "remove releases and all that they run").preview("list")],
+    )
+    .valued("-f --file -e --environment -n --namespace -l --selector --kube-context"),
+    tool(
+        "argocd",
+        &[row(Cluster, "app|appset|proj delete", "delete an application and all that it runs")
+            .preview("app list")],
+    )
+    .valued("--server")
+    .reads("version, app list|get|diff|history|logs"),
+    tool(
+        "flux istioctl",
+        &[row(Cluster, "uninstall", "remove a cluster's controllers and their resources")],
+    )
+    .valued("-n --namespace --context")
+    .rehearsals("--dry-run"),
+    tool(
+        "velero",
+        &[row(Cluster, "backup delete, delete backup*", "delete backups").preview("backup get")],
+    ),
+    tool("eksctl", &[row(Cluster, "delete cluster|nodegroup", CLUSTER).preview("get clusters")])
+        .valued("-p --profile -r --region"),
     tool("kops", &[row(Cluster, "delete cluster -y|--yes", CLUSTER).preview("get clusters")]),
-    tool("kubeadm talosctl k0s", &[row(Cluster, "reset", "wipe a cluster's node")]).valued("-n --nodes").rehearsals("--dry-run"),
+    tool("kubeadm talosctl k0s", &[row(Cluster, "reset", "wipe a cluster's node")])
+        .valued("-n --nodes")
+        .rehearsals("--dry-run"),
     tool("minikube", &[row(Cluster, "delete", CLUSTER)]).valued("-p --profile"),
     tool("sail", &[row(Volumes, "down -v|--volumes", VOLUMES)]),
     tool("ddev lando", &[row(Volumes, "delete|destroy", VOLUMES)]),

@@ -38,7 +38,8 @@ pub const TOOLS: &[Tool] = &[
     tool("fdisk gdisk cfdisk cgdisk", &[row(Disk, DEVICE, REPARTITION)])
         .rehearsals("-l|--list|-x|--list-details|-s|--getsz|-r|--read-only"),
     tool("sfdisk", &[row(Disk, DEVICE, REPARTITION)]).rehearsals(
-        "-l|--list|-d|--dump|-J|--json|-F|--list-free|-s|--show-size|-g|-V|--verify|-n|--no-act",
+        "-l|--list|-d|--dump|-J|--json|-F|--list-free|-s|--show-size|-g|-V|--verify|-n|\
+         --no-act",
     ),
     tool(
         "sgdisk",

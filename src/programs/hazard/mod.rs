@@ -5,6 +5,7 @@
 
 mod clients;
 mod cloud;
+mod consoles;
 mod containers;
 mod frameworks;
 mod infrastructure;
@@ -68,6 +69,7 @@ pub fn run(shell: &mut Shell, program: &str, args: &[String]) -> Option<Status> 
     if let Some(status) = containers::run(shell, name, args) {
         return Some(status);
     }
+    consoles::run(shell, name, args);
     if let Some((script, args)) = launched(name, args) {
         let base_name = script.rsplit('/').next().unwrap_or(script);
         inspect(shell, &format!("{program} {}", crate::text::quote(script)), base_name, args);

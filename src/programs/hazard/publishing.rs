@@ -19,13 +19,25 @@ const GH: Tool = tool(
     "gh",
     &[
         row(Repository, "repo delete", REPOSITORY).preview("repo view"),
-        row(Repository, "repo edit --visibility=public", "make a repository and all its history public"),
+        row(
+            Repository,
+            "repo edit --visibility=public",
+            "make a repository and all its history public",
+        ),
         row(Repository, "repo sync --force", "overwrite a hosted branch with its upstream"),
-        row(Repository, "release|issue|project|gist delete", "delete something that the host cannot restore"),
-        row(Merge, "pr merge !--disable-auto, api */merge -X=put|--method=put", MERGE).preview("pr checks"),
+        row(
+            Repository,
+            "release|issue|project|gist delete",
+            "delete something that the host cannot restore",
+        ),
+        row(Merge, "pr merge !--disable-auto, api */merge -X=put|--method=put", MERGE)
+            .preview("pr checks"),
     ],
 )
-.valued("-R --repo -X --method -H --header -f --raw-field -F --field -q --jq -t --template --title -b --body --input --hostname --visibility -S --search")
+.valued(
+    "-R --repo -X --method -H --header -f --raw-field -F --field -q --jq -t \
+     --template --title -b --body --input --hostname --visibility -S --search",
+)
 .reads(
     "api|status|search|browse|version, auth status, \
      * view|list|ls|status|diff|checks|watch, \
@@ -35,25 +47,53 @@ const GH: Tool = tool(
 
 pub const TOOLS: &[Tool] = &[
     tool("npm", NPM)
-        .valued("-C --prefix -w --workspace --registry --userconfig --loglevel --tag --access --otp")
+        .valued(
+            "-C --prefix -w --workspace --registry --userconfig --loglevel --tag --access \
+             --otp",
+        )
         .rehearsals(NPM_REHEARSALS),
-    tool("pnpm bun", NPM).valued("-C --dir --cwd -F --filter --registry --tag --access").rehearsals(NPM_REHEARSALS),
+    tool("pnpm bun", NPM)
+        .valued("-C --dir --cwd -F --filter --registry --tag --access")
+        .rehearsals(NPM_REHEARSALS),
     // Yarn 1 has no `--dry-run`, and publishes all the same.
-    tool("yarn", &[row(Publish, "publish, npm publish, workspace * publish, workspace|workspaces ... npm publish", PUBLISH)])
-        .valued("--cwd --registry")
-        .rehearsals("... npm publish -n|--dry-run"),
-    tool("lerna changeset vsce ovsx", &[row(Publish, "publish", PUBLISH), row(Publish, "unpublish", WITHDRAW)]),
-    tool("deno jsr poetry uv pdm hatch flit rye maturin gleam", &[row(Publish, "publish", PUBLISH)])
-        .valued("-C --directory --project")
-        .rehearsals("--dry-run"),
-    tool("semantic-release release-it np", &[row(Publish, "$", PUBLISH)])
-        .rehearsals("-d|--dry-run|--preview|--noop|--no-publish|-v|--version|--release-version|--changelog"),
-    tool("twine", &[row(Publish, "upload", PUBLISH)]).valued("-r --repository").rehearsals("-r=testpypi|--repository=testpypi"),
+    tool(
+        "yarn",
+        &[row(
+            Publish,
+            "publish, npm publish, workspace * publish, \
+             workspace|workspaces ... npm publish",
+            PUBLISH,
+        )],
+    )
+    .valued("--cwd --registry")
+    .rehearsals("... npm publish -n|--dry-run"),
+    tool(
+        "lerna changeset vsce ovsx",
+        &[row(Publish, "publish", PUBLISH), row(Publish, "unpublish", WITHDRAW)],
+    ),
+    tool(
+        "deno jsr poetry uv pdm hatch flit rye maturin gleam",
+        &[row(Publish, "publish", PUBLISH)],
+    )
+    .valued("-C --directory --project")
+    .rehearsals("--dry-run"),
+    tool("semantic-release release-it np", &[row(Publish, "$", PUBLISH)]).rehearsals(
+        "-d|--dry-run|--preview|--noop|--no-publish|-v|--version|--release-version|\
+         --changelog",
+    ),
+    tool("twine", &[row(Publish, "upload", PUBLISH)])
+        .valued("-r --repository")
+        .rehearsals("-r=testpypi|--repository=testpypi"),
     tool("setup.py", &[row(Publish, "... upload", PUBLISH)]),
     tool(
         "cargo",
         &[
-            row(Publish, "publish, workspaces|ws publish, release -x|--execute !--no-publish", PUBLISH).preview("publish --dry-run"),
+            row(
+                Publish,
+                "publish, workspaces|ws publish, release -x|--execute !--no-publish",
+                PUBLISH,
+            )
+            .preview("publish --dry-run"),
             row(Publish, "yank !--undo", WITHDRAW),
             row(Database, "sqlx database|db drop|reset", RESET),
         ],
@@ -77,7 +117,12 @@ pub const TOOLS: &[Tool] = &[
     tool(
         "gradle gradlew",
         &[
-            row(Publish, "... publish|*:publish|*publishPlugins|*publishToSonatype|*ToMavenCentral|*MavenCentralRepository", PUBLISH),
+            row(
+                Publish,
+                "... publish|*:publish|*publishPlugins|*publishToSonatype|*ToMavenCentral|\
+                 *MavenCentralRepository",
+                PUBLISH,
+            ),
             row(Database, "... *flywayClean|dropAll", RESET),
         ],
     )
@@ -85,8 +130,12 @@ pub const TOOLS: &[Tool] = &[
     .rehearsals("-m|--dry-run"),
     tool("sbt", &[row(Publish, "... publish|publishSigned|ci-release", PUBLISH)]),
     tool("mix", &[row(Publish, "hex.publish", PUBLISH)]).rehearsals("--dry-run"),
-    tool("dart flutter", &[row(Publish, "pub publish, packages pub publish", PUBLISH).preview("pub publish --dry-run")])
-        .rehearsals("-n|--dry-run"),
+    tool(
+        "dart flutter",
+        &[row(Publish, "pub publish, packages pub publish", PUBLISH)
+            .preview("pub publish --dry-run")],
+    )
+    .rehearsals("-n|--dry-run"),
     tool("pod", &[row(Publish, "trunk push", PUBLISH), row(Publish, "trunk delete", WITHDRAW)]),
     tool("cabal", &[row(Publish, "upload --publish", PUBLISH)]),
     tool("goreleaser", &[row(Publish, "$, release|publish", PUBLISH)])
@@ -97,7 +146,11 @@ pub const TOOLS: &[Tool] = &[
         "glab tea hub",
         &[
             row(Repository, "repo|repos|project delete|rm, delete", REPOSITORY),
-            row(Repository, "release|issue delete", "delete something that the host cannot restore"),
+            row(
+                Repository,
+                "release|issue delete",
+                "delete something that the host cannot restore",
+            ),
             row(Merge, "mr|pr|pulls merge|accept", MERGE),
         ],
     )

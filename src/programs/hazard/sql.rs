@@ -20,21 +20,15 @@ impl Token<'_> {
     }
 }
 
+const DATA_HOLDERS: &str = "table tables schema database keyspace tablespace column partition";
+
 /// Words after which a statement may start without a `;`.
 const BEFORE_STATEMENT: &str = "begin then else loop go transaction tran analyze";
 
 /// The hazards in a script. Tables that it makes for itself, and what it rolls back, are its own
 /// business.
 pub fn scan(script: &str) -> Vec<Hazard> {
-    scan_nested(script, 0)
-}
-
-fn scan_nested(script: &str, depth: usize) -> Vec<Hazard> {
-    let mut scan = Scan { depth, ..Scan::default() };
-    for statement in tokens(script).split(|token| *token == Token::Symbol(';')) {
-        scan.statement(statement);
-    }
-    scan.hazards
+    Scan::default().run(script)
 }
 
 #[derive(Default)]
@@ -46,11 +40,18 @@ struct Scan {
     created: HashSet<String>,
     /// After a change of schema, updating every row is how a new column is filled.
     has_altered: bool,
-    /// How many `EXECUTE '…'` this script is inside.
-    depth: usize,
+    /// Whether this script is the string of an `EXECUTE`.
+    is_quoted: bool,
 }
 
 impl Scan {
+    fn run(mut self, script: &str) -> Vec<Hazard> {
+        for statement in tokens(script).split(|token| *token == Token::Symbol(';')) {
+            self.statement(statement);
+        }
+        self.hazards
+    }
+
     fn statement(&mut self, tokens: &[Token]) {
         match tokens {
             [first, rest @ ..]
@@ -98,49 +99,47 @@ impl Scan {
     }
 
     fn keyword(&mut self, token: &Token, rest: &[Token], starts_statement: bool) {
-        let Some((next, after)) = rest.split_first() else { return };
-        if token.is("drop") {
-            if let Token::Word(object) = next
-                && next.is("table tables schema database keyspace tablespace column partition")
-            {
-                self.report(&format!("drop the {}", object.to_lowercase()), after);
-            } else if next.is("owned") {
-                self.report("drop everything owned by", after.get(1..).unwrap_or_default());
-            }
-        } else if token.is("truncate")
-            && *next != Token::Symbol('(')
-            && (starts_statement || next.is("table"))
-        {
-            self.report("delete every row of", rest);
-        } else if token.is("delete") && (starts_statement || next.is("from")) && !is_filtered(rest)
+        if token.is("execute exec immediate sp_executesql") {
+            return self.execute(rest);
+        }
+        let [next @ Token::Word(word), after @ ..] = rest else { return };
+        if token.is("drop") && next.is(DATA_HOLDERS) {
+            let plural = if names(after).len() > 1 { "s" } else { "" };
+            let holder = word.to_lowercase();
+            self.report(&format!("drop the {}{plural}", holder.trim_end_matches('s')), after);
+        } else if token.is("drop") && next.is("owned") {
+            self.report("drop everything owned by", after.get(1..).unwrap_or_default());
+        } else if token.is("truncate") && (starts_statement || next.is("table"))
+            || token.is("delete") && (starts_statement || next.is("from")) && !is_filtered(rest)
         {
             self.report("delete every row of", rest);
         } else if token.is("update") && starts_statement && !self.has_altered && !is_filtered(rest)
         {
             self.report("overwrite every row of", rest);
-        } else if token.is("execute exec immediate sp_executesql") && self.depth < 2 {
-            let code = rest.iter().take(3).find_map(|token| match token {
-                Token::Text(code) => Some(code),
-                _ => None,
-            });
-            self.hazards
-                .extend(code.into_iter().flat_map(|code| scan_nested(code, self.depth + 1)));
+        }
+    }
+
+    /// `EXECUTE 'DROP TABLE ' || name`, and `EXECUTE format('…', name)`.
+    fn execute(&mut self, rest: &[Token]) {
+        for token in rest.iter().take(3).filter(|_| !self.is_quoted) {
+            if let Token::Text(code) = token {
+                // A name or a condition is often joined on.
+                let code = format!("{code} {}", hole::UNKNOWN);
+                self.hazards.extend(Scan { is_quoted: true, ..Scan::default() }.run(&code));
+            }
         }
     }
 
     fn report(&mut self, action: &str, rest: &[Token]) {
-        let mut names = names(rest);
         let is_own =
-            |name: &&str| name.starts_with('#') || self.created.contains(&name.to_lowercase());
-        if !names.is_empty() && names.iter().all(is_own) {
-            return;
-        }
-        names.retain(|name| !is_own(name));
+            |name: &str| name.starts_with('#') || self.created.contains(&name.to_lowercase());
+        let names = names(rest).into_iter().filter(|name| !is_own(name));
         let shown: Vec<_> =
-            names.iter().map(|name| text::printable(&hole::as_wildcards(name), 60)).collect();
-        let target =
-            if shown.is_empty() { "that it names".to_owned() } else { text::first_few(&shown) };
-        self.hazards.push(Hazard::new(Kind::Database, format!("{action} {target}")));
+            names.map(|name| text::printable(&hole::as_wildcards(name), 60)).collect();
+        if !shown.is_empty() {
+            let stake = format!("{action} {}", text::first_few(&shown));
+            self.hazards.push(Hazard::new(Kind::Database, stake));
+        }
     }
 }
 
@@ -261,7 +260,7 @@ fn word_length(text: &str) -> usize {
             (None, '"' | '`') => closer = Some(c),
             (None, '[') => closer = Some(']'),
             (None, _) => {
-                return c.is_whitespace() || c.is_ascii_punctuation() && !"_.#@%".contains(c);
+                return c.is_whitespace() || c.is_ascii_punctuation() && !"_.#@%:{}$".contains(c);
             }
         }
         false

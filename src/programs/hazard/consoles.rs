@@ -1,0 +1,49 @@
+//! The subcommands with which a hosting service runs a command beside an application's data.
+
+use std::path::Path;
+
+use super::table::{is_listed, matches};
+use crate::eval::{Shell, hole};
+use crate::programs::options::Options;
+
+/// Names, the pattern of the subcommand, and the options that hold the command. Without such
+/// options, it is the operands after the subcommand.
+const CONSOLES: &[(&str, &str, &str)] = &[
+    ("heroku", "run|run:detached", ""),
+    ("railway", "ssh", ""),
+    ("kamal", "app|server exec", ""),
+    ("ddev sail", "exec|run", ""),
+    ("fly flyctl", "... console", "-C --command"),
+    ("vagrant lando eb", "ssh", "-c --command"),
+    ("gcloud", "compute ssh", "--command"),
+    ("aws", "ecs execute-command", "--command"),
+];
+
+const VALUED: &str = "-a --app -r --remote -s --service -e --environment --profile --region \
+    --project";
+
+pub fn run(shell: &mut Shell, name: &str, args: &[String]) {
+    let Some((_, subcommand, option)) = CONSOLES.iter().find(|(names, ..)| is_listed(names, name))
+    else {
+        return;
+    };
+    let options = Options::parse(args, &format!("{VALUED} {option}"));
+    if !matches(subcommand, &options) {
+        return;
+    }
+    let code = if option.is_empty() {
+        let after = subcommand
+            .split(' ')
+            .fold(args, |rest, _| Options::leading(rest, VALUED).1.get(1..).unwrap_or_default());
+        match Options::leading(after, VALUED).1 {
+            [code] => code.clone(),
+            words => {
+                words.iter().map(|word| crate::text::quote(word)).collect::<Vec<_>>().join(" ")
+            }
+        }
+    } else {
+        options.value(option).unwrap_or_default().to_owned()
+    };
+    let folder = Path::new("/").join(hole::unknown());
+    shell.on_host(name, &folder, |shell| shell.run_shell(&code, &[]));
+}
