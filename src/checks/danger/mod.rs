@@ -19,7 +19,7 @@ const FORK_BOMB: Rule = Rule {
 const UNREAD_CODE: Rule = Rule {
     id: "danger.unread-code",
     level: Level::Deny,
-    summary: "Running a download or a decoded blob that nobody has read, or tying a shell to a socket",
+    summary: "Running an unread download or decoded blob, or tying a shell to a socket",
 };
 
 pub const RULES: &[&Rule] = &[

@@ -49,7 +49,8 @@ const PLACES: &[(&str, Place)] = &[
     ("{~,/root,/home/*,/users/*,?:/users/*}/.ssh", Place::Keys),
     ("{/tmp,/var/{tmp,cache,folders}}", Place::Scratch),
     (
-        "/{bin,boot,dev,etc,home,lib,lib32,lib64,libx32,media,mnt,nix,opt,proc,run,sbin,snap,srv,sys,usr,var}",
+        "/{bin,boot,dev,etc,home,lib,lib32,lib64,libx32,media,mnt,nix,opt,proc,run,\
+         sbin,snap,srv,sys,usr,var}",
         Place::System,
     ),
     ("/{applications,library,private,system,users,volumes}", Place::System),
@@ -67,7 +68,8 @@ const PLACES: &[(&str, Place)] = &[
     ("/usr/local/{bin,cellar,etc,lib,share,var}", Place::Installed),
     ("{/var/lib/{postgresql,mysql}/*,/var/lib/docker/volumes}", Place::Installed),
     (
-        "{~,/home/*,/users/*,?:/users/*}/{desktop,documents,downloads,movies,music,pictures,videos,library,appdata,dropbox,onedrive}",
+        "{~,/home/*,/users/*,?:/users/*}/{desktop,documents,downloads,\
+         movies,music,pictures,videos,library,appdata,dropbox,onedrive}",
         Place::Personal,
     ),
     ("~/{.aws,.claude,.config,.gnupg,.kube,.local,.local/share,.password-store}", Place::Personal),
@@ -75,7 +77,8 @@ const PLACES: &[(&str, Place)] = &[
 ];
 
 const VITAL_FILES: &str = "{/etc/{passwd,shadow,group,gshadow,sudoers,fstab,crypttab},\
-    /boot/{vmlinuz*,initr*,grub*/grub.cfg},/{bin,sbin,usr/bin}/{sh,bash,sudo,init},/proc/sysrq-trigger}";
+    /boot/{vmlinuz*,initr*,grub*/grub.cfg},/proc/sysrq-trigger,\
+    /{bin,sbin,usr/bin}/{sh,bash,sudo,init}}";
 
 /// Names the places around one call.
 pub struct Places {

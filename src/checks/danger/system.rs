@@ -14,17 +14,17 @@ use crate::verdict::{Finding, Level, Rule};
 pub const SYSTEM: Rule = Rule {
     id: "danger.system",
     level: Level::Deny,
-    summary: "Deleting the root, a system folder, the home folder, ~/.ssh or a parent of the project",
+    summary: "Deleting the root, a system folder, a home folder, ~/.ssh or the project's parent",
 };
 pub const OUTSIDE: Rule = Rule {
     id: "danger.outside",
     level: Level::Ask,
-    summary: "Deleting or replacing a service's folder, a personal folder or a file needed to log in",
+    summary: "Deleting a service's folder or a personal one, or changing a login file",
 };
 pub const PERMISSIONS: Rule = Rule {
     id: "danger.permissions",
     level: Level::Ask,
-    summary: "Changing modes or owners across the system, the home folder or a parent of the project",
+    summary: "Changing modes or owners across the system, a home folder or the project's parent",
 };
 pub const WORLD_WRITABLE: Rule = Rule {
     id: "danger.world-writable",

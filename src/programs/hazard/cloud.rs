@@ -1,7 +1,7 @@
 //! Cloud providers and hosting services.
 //!
 //! A hazard is deleting what holds data, serves traffic or cannot be made again. Deleting one
-//! object, a tag or a firewall rule is ordinary work.
+//! object, a message or a tag is ordinary work.
 
 use super::Kind::{Cloud, Database, Volumes};
 use super::frameworks::RESET;
@@ -15,56 +15,33 @@ const APP: &str = "delete a hosted application and its settings";
 pub const RESOURCE: &str = "delete cloud resources and the data in them";
 const SECRETS: &str = "destroy keys or secrets that cannot be made again";
 
+// The three large clouds have too many kinds of resource to list, so the exceptions are listed.
+
 const AWS: Tool = tool(
     "aws",
     &[
-        row(
-            Cloud,
-            "s3 rb, s3 rm --recursive, \
-             s3api|s3control|s3tables delete-bucket|delete-objects|delete-table*",
-            BUCKET,
-        )
-        .preview("s3 ls"),
+        row(Cloud, "s3 rb, s3 rm --recursive, * delete-bucket|delete-objects", BUCKET)
+            .preview("s3 ls"),
         row(Cloud, "s3 sync * s3://* --delete", MIRROR),
         row(
             Cloud,
-            "rds|docdb|neptune delete-db-instance*|delete-db-cluster|delete-global-cluster|\
-             delete-db-snapshot|delete-db-cluster-snapshot, \
-             dynamodb|keyspaces|timestream-write|glue delete-table|delete-backup|\
-             delete-keyspace|delete-database, \
-             elasticache delete-cache-cluster|delete-replication-group|\
-             delete-serverless-cache, \
-             opensearch|es delete-domain|delete-elasticsearch-domain",
+            "* delete-db-instance|delete-db-cluster*|delete-db-snapshot|delete-table",
             DATABASE,
         ),
-        row(
-            Cloud,
-            "ec2|emr|workspaces|autoscaling terminate-*, \
-             * delete-volume|delete-snapshot|delete-instance|delete-disk|\
-             delete-auto-scaling-group, ec2 deregister-image",
-            MACHINE,
-        ),
+        row(Cloud, "* terminate-instances|delete-volume|delete-snapshot|deregister-image", MACHINE),
         row(Cloud, "kms schedule-key-deletion, secretsmanager delete-secret", SECRETS),
-        row(
-            Cloud,
-            "* delete-stack|delete-stack-set|delete-stack-instances|delete-cluster|\
-             delete-nodegroup|delete-service|delete-function|delete-file-system|\
-             delete-repository|delete-hosted-zone|delete-distribution|delete-load-balancer|\
-             delete-vpc|delete-queue|purge-queue|delete-topic|delete-stream|\
-             delete-log-group|delete-user-pool|delete-rest-api|delete-api|delete-app|\
-             delete-application|terminate-environment|delete-backup-vault|\
-             delete-recovery-point|delete-vault|delete-trail|delete-relational-database|\
-             delete-organization|close-account, iam delete-user|delete-role",
-            RESOURCE,
-        ),
+        row(Cloud, "* delete-*|terminate-*|purge-*|close-account", RESOURCE),
     ],
 )
 .valued(
-    "--profile --region --output --query --endpoint-url --color --ca-bundle \
-     --cli-read-timeout --cli-connect-timeout --exclude --include --acl \
-     --cache-control",
+    "--profile --region --output --query --endpoint-url --color --ca-bundle --cli-read-timeout \
+     --cli-connect-timeout --exclude --include --acl --cache-control",
 )
-.rehearsals("--dryrun|--dry-run|--generate-cli-skeleton, * help $, * * help $")
+.unless(
+    "--dryrun|--dry-run|--generate-cli-skeleton, * * help $, \
+     * delete-object|delete-item|delete-message*|delete-log-stream|delete-change-set, \
+     * delete-alarms|*-tags|*-tagging|terminate-session",
+)
 .reads(
     "* describe-*|list-*|help|query|scan|get-item|wait, * * help, s3 ls, \
      sts get-caller-identity, logs tail|filter-log-events|get-log-events",
@@ -73,72 +50,38 @@ const AWS: Tool = tool(
 const GCLOUD: Tool = tool(
     "gcloud",
     &[
-        row(
-            Cloud,
-            "... storage rm -r|-R|--recursive, ... storage rm ... @pattern, \
-             ... buckets delete",
-            BUCKET,
-        )
-        .preview("storage ls"),
-        row(Cloud, "... storage rsync * gs://* --delete-unmatched-destination-objects", MIRROR),
-        row(
-            Cloud,
-            "... databases|backups|tables delete, \
-             ... sql|spanner|redis|bigtable instances delete, ... firestore bulk-delete",
-            DATABASE,
-        ),
-        row(Cloud, "... instances|disks|snapshots|managed|node-pools|tpu-vm delete", MACHINE),
+        row(Cloud, "... storage rm -r|-R|--recursive, ... storage rm ... @pattern", BUCKET)
+            .preview("storage ls"),
+        row(Cloud, "... rsync * gs://* --delete-unmatched-destination-objects", MIRROR),
+        row(Cloud, "... databases|backups delete, ... sql instances delete", DATABASE),
+        row(Cloud, "... compute instances|disks|snapshots delete", MACHINE),
         row(Cloud, "... secrets delete, ... versions destroy", SECRETS),
-        row(
-            Cloud,
-            "... projects|folders|clusters|services|functions|deployments|repositories|\
-             repos|managed-zones|topics|subscriptions|networks|environments|\
-             service-accounts delete",
-            RESOURCE,
-        ),
+        row(Cloud, "... delete|bulk-delete", RESOURCE),
     ],
 )
-.valued(
-    "--project --account --configuration --format --filter --verbosity --region \
-     --zone",
-)
-.rehearsals("--dry-run")
+.valued("--project --account --configuration --format --filter --verbosity --region --zone")
+.unless("--dry-run, config|topic, ... list|describe|read, ... tags|revisions|executions delete")
 .reads(
-    "version|info, * list|ls|describe, * * list|describe|get-iam-policy, \
-     config get|get-value, logging read",
+    "version|info, * list|ls|describe, * * list|describe|get-iam-policy, config get|get-value, \
+     logging read",
 );
 
 const AZURE: Tool = tool(
     "az",
     &[
-        row(
-            Cloud,
-            "storage account|container|share|fs|table|queue delete, \
-             storage * delete-batch, storage remove -r|--recursive",
-            BUCKET,
-        ),
-        row(
-            Cloud,
-            "sql|postgres|mysql|mariadb|cosmosdb ... db|server|flexible-server|database|mi|\
-             container|collection delete, cosmosdb|redis delete",
-            DATABASE,
-        ),
-        row(Cloud, "vm|vmss|disk|snapshot delete, aks nodepool delete", MACHINE),
-        row(Cloud, "keyvault delete|purge, keyvault * purge", SECRETS),
-        row(Cloud, "webapp|functionapp|containerapp|staticwebapp|container delete", APP),
-        row(
-            Cloud,
-            "group|resource|aks|acr|apim|repos delete, stack * delete, \
-             acr repository delete !-t|--image, network ... vnet|zone delete, \
-             devops project delete, servicebus|eventhubs * delete, ad app delete, \
-             deployment * create --mode=complete",
-            RESOURCE,
-        )
-        .preview("resource list"),
+        row(Cloud, "storage * delete-batch, storage remove -r|--recursive", BUCKET),
+        row(Cloud, "sql|postgres|mysql|mariadb|cosmosdb|redis ... delete", DATABASE),
+        row(Cloud, "vm|vmss|disk|snapshot delete", MACHINE),
+        row(Cloud, "keyvault ... delete|purge", SECRETS),
+        row(Cloud, "... delete, deployment * create --mode=complete", RESOURCE)
+            .preview("resource list"),
     ],
 )
 .valued("--subscription -o --output --query -n --name -g --resource-group --mode")
-.rehearsals("--dryrun|--dry-run|--what-if|-w")
+.unless(
+    "--dryrun|--dry-run|--what-if|-w, find|config|tag, deployment * delete, \
+     ... blob|file|entity|message|appsettings|firewall-rule delete",
+)
 .reads("version, * list|show, * * list|show");
 
 pub const TOOLS: &[Tool] = &[
@@ -153,11 +96,11 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("-o -h -u -i -x")
-    .rehearsals("rsync -n")
+    .unless("rsync -n")
     .reads("ls|du|stat|version"),
     tool("bq", &[row(Cloud, "rm|truncate", "delete a BigQuery dataset or table").preview("ls")])
         .valued("--project_id --location --format")
-        .rehearsals("--dry_run")
+        .unless("--dry_run")
         .reads("ls|show|head"),
     tool("cbt", &[row(Cloud, "deletetable|deleteinstance|deleteallrows", DATABASE)])
         .word_options()
@@ -169,7 +112,7 @@ pub const TOOLS: &[Tool] = &[
             row(Cloud, "sync --delete-destination", MIRROR),
         ],
     )
-    .rehearsals("--dry-run"),
+    .unless("--dry-run"),
     tool(
         "s3cmd s5cmd mc",
         &[
@@ -178,16 +121,16 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("-c --config --endpoint-url --profile")
-    .rehearsals("-n|--dry-run"),
+    .unless("-n|--dry-run"),
     tool(
         "rclone",
         &[row(Cloud, "purge|delete *:*", BUCKET), row(Cloud, "sync * *:* !--backup-dir", MIRROR)],
     )
     .valued("--config --include --exclude --filter --min-age --transfers")
-    .rehearsals("-n|--dry-run")
+    .unless("-n|--dry-run")
     .reads("ls|lsd|lsl|lsf|lsjson|size|listremotes|about"),
     tool("b2", &[row(Cloud, "delete-bucket, bucket delete, rm -r|--recursive", BUCKET)])
-        .rehearsals("--dry-run"),
+        .unless("--dry-run"),
     tool(
         "doctl",
         &[
@@ -213,7 +156,7 @@ pub const TOOLS: &[Tool] = &[
             RESOURCE,
         )],
     )
-    .rehearsals("--dry-run"),
+    .unless("--dry-run"),
     tool(
         "fly flyctl",
         &[
@@ -279,7 +222,7 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("-e --env -c --config --cwd --command --file")
-    .rehearsals("--dry-run"),
+    .unless("--dry-run"),
     tool(
         "firebase firebase-tools",
         &[

@@ -8,14 +8,14 @@ use crate::eval::{Shell, Status};
 use crate::programs::options::Options;
 use crate::programs::wrappers;
 
-const KUBECTL_VALUED: &str = "-n --namespace --context --cluster --kubeconfig --user -s --server --token \
-    --as --as-group --request-timeout -v -l --selector --field-selector -o \
+const KUBECTL_VALUED: &str = "-n --namespace --context --cluster --kubeconfig --user -s --server \
+    --token --as --as-group --request-timeout -v -l --selector --field-selector -o \
     --output -f --filename -k --kustomize --grace-period --timeout -c --container";
 
 const DOCKER_VALUED: &str = "-H --host -c --context --config -l --log-level --connection --url -n \
     --namespace";
-const COMPOSE_VALUED: &str = "-f --file -p --project-name --profile --env-file --project-directory --ansi \
-    --progress --parallel -t --timeout --rmi";
+const COMPOSE_VALUED: &str = "-f --file -p --project-name --profile --env-file \
+    --project-directory --ansi --progress --parallel -t --timeout --rmi";
 
 const KUBECTL: Tool = tool(
     "kubectl oc kubecolor",
@@ -45,7 +45,7 @@ const KUBECTL: Tool = tool(
     ],
 )
 .valued(KUBECTL_VALUED)
-.rehearsals("--dry-run")
+.unless("--dry-run")
 .reads(
     "get|describe|logs|top|explain|version|api-resources|api-versions|events|wait|\
      diff|status, cluster-info $, auth can-i|whoami, \
@@ -67,7 +67,7 @@ const DOCKER: Tool = tool(
     ],
 )
 .valued(DOCKER_VALUED)
-.rehearsals("--dry-run")
+.unless("--dry-run")
 .reads(
     "ps|images|logs|inspect|info|version|stats|top|port|history|search|events|diff|\
      pull, container|image|volume|network|context|service|stack|node|manifest|\
@@ -79,7 +79,7 @@ const COMPOSE: Tool = tool(
     &[row(Volumes, "down -v|--volumes|--volume", VOLUMES).preview("ps")],
 )
 .valued(COMPOSE_VALUED)
-.rehearsals("--dry-run")
+.unless("--dry-run")
 .reads("ps|ls|logs|images|top|port|version|events|stats|pull, config !-o|--output");
 
 pub fn run(shell: &mut Shell, name: &str, args: &[String]) -> Option<Status> {

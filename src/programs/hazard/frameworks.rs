@@ -1,14 +1,17 @@
 //! The commands with which frameworks and migration tools start a database afresh.
 
 use super::Kind::{Cloud, Database};
-use super::table::{Row, Tool, is_listed, row, tool};
+use super::table::{Row, Tool, row, tool};
 use crate::eval::Shell;
+use crate::programs::options::Options;
 
 pub const RESET: &str = "drop the database's tables and all their data";
 const EMPTY: &str = "delete every row in the database";
 const REVERT: &str = "revert every migration, dropping the tables and their data";
 const LOSSY: &str = "apply schema changes that drop data, without asking";
 
+const PRISMA_SHADOW: &str = "migrate diff --shadow-database-url \
+    !--shadow-database-url=*shadow*|--shadow-database-url=*test*";
 const RAILS: &str = "... db:drop*|db:reset*|db:purge*|db:migrate:reset*|db:schema:load*|\
     db:structure:load*|db:truncate_all|db:seed:replant";
 const DJANGO: &[Row] = &[
@@ -24,17 +27,16 @@ const ARTISAN: &[Row] = &[
 const DOCTRINE: &str =
     "doctrine:database:drop|d:d:d|doctrine:schema:drop|d:s:d|orm:schema-tool:drop";
 
-const FOR_TESTS: &str = "--env=test*|-e=test*";
-
 pub const TOOLS: &[Tool] = &[
     tool(
         "prisma",
         &[
             row(Database, "migrate reset, db push --force-reset", RESET).preview("migrate status"),
             row(Database, "db push --accept-data-loss", LOSSY),
+            row(Database, PRISMA_SHADOW, "reset the database that it is given as a shadow"),
         ],
     )
-    .valued("--schema --config")
+    .valued("--schema --config --shadow-database-url")
     .reads("validate|version, migrate status"),
     tool("drizzle-kit", &[row(Database, "push|push:* --force", LOSSY)]).valued("--config"),
     tool(
@@ -45,22 +47,19 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("-e --environment")
-    .rehearsals(
-        "-n|--dry-run|-T|--tasks|-D|--describe, -e=test|--environment=test, \
-         ... RAILS_ENV=test",
-    ),
+    .unless("-n|--dry-run|-T|--tasks|-D|--describe"),
     tool("hanami", &[row(Database, "db drop|reset", RESET)]),
     tool("manage.py django-admin django-admin.py django", DJANGO)
         .valued("--settings --pythonpath --database")
-        .rehearsals("--plan|--fake"),
+        .unless("--plan|--fake"),
     tool("alembic", &[row(Database, "downgrade base", REVERT).preview("history")])
         .valued("-c --config -n --name -x")
-        .rehearsals("--sql"),
+        .unless("--sql"),
     tool("flask", &[row(Database, "db downgrade base", REVERT)])
         .valued("-A --app -e --env-file")
-        .rehearsals("--sql"),
+        .unless("--sql"),
     tool("airflow", &[row(Database, "db reset", RESET)]),
-    tool("artisan", ARTISAN).valued("--env").rehearsals("--pretend, --env=test*"),
+    tool("artisan", ARTISAN).valued("--env").unless("--pretend"),
     tool(
         "console doctrine",
         &[
@@ -69,7 +68,7 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("-e --env")
-    .rehearsals("--dump-sql|--dry-run|-e=test|--env=test"),
+    .unless("--dump-sql|--dry-run"),
     tool("wp", &[row(Database, "db reset|drop|clean, site empty", RESET)]),
     tool("drush", &[row(Database, "sql:drop|sql-drop|site:install|site-install|si", RESET)]),
     tool(
@@ -84,13 +83,12 @@ pub const TOOLS: &[Tool] = &[
         &[row(Database, "ef database drop", RESET), row(Database, "ef database update 0", REVERT)],
     )
     .valued("-p --project -s --startup-project -c --context")
-    .rehearsals("--dry-run"),
+    .unless("--dry-run"),
     tool(
         "sequelize sequelize-cli",
         &[row(Database, "db:drop", RESET), row(Database, "db:migrate:undo:all !--to", REVERT)],
     )
-    .valued("--env --config --url")
-    .rehearsals(FOR_TESTS),
+    .valued("--env --config --url"),
     tool(
         "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm",
         &[row(Database, "schema:drop", RESET)],
@@ -101,8 +99,7 @@ pub const TOOLS: &[Tool] = &[
         &[row(Database, "schema:drop|schema:fresh -r|--run, migration:fresh", RESET)],
     ),
     tool("knex", &[row(Database, "migrate:rollback --all", REVERT)])
-        .valued("--env --knexfile --cwd")
-        .rehearsals(FOR_TESTS),
+        .valued("--env --knexfile --cwd"),
     tool(
         "ace",
         &[
@@ -110,7 +107,7 @@ pub const TOOLS: &[Tool] = &[
             row(Database, "migration:reset|migration:refresh", REVERT),
         ],
     )
-    .rehearsals("--dry-run"),
+    .unless("--dry-run"),
     tool(
         "sqlx diesel",
         &[
@@ -139,7 +136,7 @@ pub const TOOLS: &[Tool] = &[
             ),
         ],
     )
-    .rehearsals("--dry-run"),
+    .unless("--dry-run"),
     tool("dropdb", &[row(Database, "*", "drop a database and all its data")])
         .valued("-h --host -p --port -U --username"),
     tool(
@@ -165,7 +162,7 @@ pub const TOOLS: &[Tool] = &[
         &[row(Database, "--drop", "drop collections before restoring them")],
     )
     .valued("-h")
-    .rehearsals("--dryRun"),
+    .unless("--dryRun"),
     tool("etcdctl", &[row(Database, "del --prefix|--from-key", "delete a whole range of keys")])
         .valued("--endpoints"),
     tool("influx", &[row(Database, "bucket|org delete", "delete a bucket of time series")]),
@@ -185,15 +182,19 @@ pub const TOOLS: &[Tool] = &[
     .valued("-n --node -p --vhost"),
 ];
 
-/// Whether the environment points a framework at its test database, which every run rebuilds.
-pub fn is_for_tests(shell: &Shell, name: &str) -> bool {
-    const VARIABLES: [(&str, &str); 4] = [
-        ("rails rake", "RAILS_ENV"),
-        ("mix", "MIX_ENV"),
-        ("console", "APP_ENV"),
-        ("knex sequelize sequelize-cli", "NODE_ENV"),
-    ];
-    VARIABLES.into_iter().any(|(names, variable)| {
-        is_listed(names, name) && shell.var(variable).is_some_and(|value| value == "test")
-    })
+/// Whether a framework is pointed at its test database, which every run rebuilds. Laravel is left
+/// out: without `.env.testing`, `--env=testing` falls back to the real database.
+pub fn is_for_tests(shell: &Shell, name: &str, args: &[String]) -> bool {
+    let variable = match name {
+        "rails" | "rake" => "RAILS_ENV",
+        "mix" => "MIX_ENV",
+        "console" => "APP_ENV",
+        _ => return false,
+    };
+    let options = Options::parse(args, "-e --env --environment");
+    let assigned = args.iter().find_map(|arg| arg.strip_prefix(variable)?.strip_prefix('='));
+    let given = assigned.or(options.value("-e --env --environment")).map(str::to_owned);
+    // An address in the environment wins over the test configuration.
+    given.or_else(|| shell.var(variable)).is_some_and(|environment| environment == "test")
+        && shell.var("DATABASE_URL").is_none_or(|url| url.contains("test"))
 }

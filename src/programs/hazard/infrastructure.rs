@@ -17,7 +17,7 @@ const TERRAFORM: &[Row] = &[
 pub const TOOLS: &[Tool] = &[
     tool("terraform tofu opentofu tflocal", TERRAFORM)
         .word_options()
-        .rehearsals("-dry-run|--dry-run")
+        .unless("-dry-run|--dry-run")
         .reads(
             "show|output|validate|version|graph, providers $, state list|show|pull, \
              workspace list|show",
@@ -30,7 +30,7 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .word_options()
-    .rehearsals("--dry-run|-dry-run, ... plan"),
+    .unless("--dry-run|-dry-run, ... plan"),
     tool(
         "pulumi",
         &[
@@ -40,7 +40,7 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("-C --cwd -s --stack --color")
-    .rehearsals("--preview-only")
+    .unless("--preview-only")
     .reads("whoami|version|about, stack ls|output|history"),
     tool(
         "cdk aws-cdk cdklocal cdktf cdktf-cli",
@@ -79,7 +79,7 @@ pub const TOOLS: &[Tool] = &[
         )],
     )
     .word_options()
-    .rehearsals("-output-curl-string|-output-policy"),
+    .unless("-output-curl-string|-output-policy"),
     tool("consul", &[row(Infrastructure, "kv delete -recurse", "delete a whole tree of keys")])
         .word_options(),
     tool(
@@ -88,7 +88,7 @@ pub const TOOLS: &[Tool] = &[
             .preview("list")],
     )
     .valued("-n --namespace --kube-context --kubeconfig")
-    .rehearsals("--dry-run")
+    .unless("--dry-run")
     .reads(
         "list|ls|status|get|history|show|search|lint|version|env, repo list, \
          template !--output-dir|--dependency-update",
@@ -110,7 +110,7 @@ pub const TOOLS: &[Tool] = &[
         &[row(Cluster, "uninstall", "remove a cluster's controllers and their resources")],
     )
     .valued("-n --namespace --context")
-    .rehearsals("--dry-run"),
+    .unless("--dry-run"),
     tool(
         "velero",
         &[row(Cluster, "backup delete, delete backup*", "delete backups").preview("backup get")],
@@ -120,7 +120,7 @@ pub const TOOLS: &[Tool] = &[
     tool("kops", &[row(Cluster, "delete cluster -y|--yes", CLUSTER).preview("get clusters")]),
     tool("kubeadm talosctl k0s", &[row(Cluster, "reset", "wipe a cluster's node")])
         .valued("-n --nodes")
-        .rehearsals("--dry-run"),
+        .unless("--dry-run"),
     tool("minikube", &[row(Cluster, "delete", CLUSTER)]).valued("-p --profile"),
     tool("sail", &[row(Volumes, "down -v|--volumes", VOLUMES)]),
     tool("ddev lando", &[row(Volumes, "delete|destroy", VOLUMES)]),

@@ -20,7 +20,7 @@ pub const TOOLS: &[Tool] = &[
         &[row(Disk, "... @device -a|--all|-o|--offset", "erase a device's file system signatures")],
     )
     .valued("-o --offset -t --types -O --output")
-    .rehearsals("-n|--no-act")
+    .unless("-n|--no-act")
     .reads("!-a|--all|-o|--offset"),
     tool("blkdiscard nwipe scrub", &[row(Disk, DEVICE, ERASE)]),
     tool("badblocks", &[row(Disk, "... @device -w", ERASE)]).valued("-b -c -o -i -p -t"),
@@ -36,8 +36,8 @@ pub const TOOLS: &[Tool] = &[
     tool("cryptsetup", &[row(Disk, "luksFormat|erase|luksErase ... @device", ERASE)])
         .valued("-M --type -c --cipher -h --hash -s --key-size -d --key-file"),
     tool("fdisk gdisk cfdisk cgdisk", &[row(Disk, DEVICE, REPARTITION)])
-        .rehearsals("-l|--list|-x|--list-details|-s|--getsz|-r|--read-only"),
-    tool("sfdisk", &[row(Disk, DEVICE, REPARTITION)]).rehearsals(
+        .unless("-l|--list|-x|--list-details|-s|--getsz|-r|--read-only"),
+    tool("sfdisk", &[row(Disk, DEVICE, REPARTITION)]).unless(
         "-l|--list|-d|--dump|-J|--json|-F|--list-free|-s|--show-size|-g|-V|--verify|-n|\
          --no-act",
     ),
@@ -50,7 +50,7 @@ pub const TOOLS: &[Tool] = &[
         )],
     )
     .valued("-d -l -n -t -c -i -b")
-    .rehearsals("-P|--pretend"),
+    .unless("-P|--pretend"),
     tool(
         "parted",
         &[row(Disk, "... @device ... mklabel|mktable|mkpart|rm|resizepart", REPARTITION)],
@@ -70,10 +70,10 @@ pub const TOOLS: &[Tool] = &[
     tool("tmutil", &[row(Disk, "delete", SNAPSHOTS).preview("listbackups")]),
     tool("vssadmin wbadmin", &[row(Disk, "delete", SNAPSHOTS)]),
     tool("format format.com", &[row(Disk, "*:", FORMAT)]),
-    tool("lvremove vgremove pvremove lvreduce", &[row(Disk, "*", VOLUME)]).rehearsals("-t|--test"),
-    tool("pvcreate", &[row(Disk, DEVICE, FORMAT)]).rehearsals("-t|--test"),
+    tool("lvremove vgremove pvremove lvreduce", &[row(Disk, "*", VOLUME)]).unless("-t|--test"),
+    tool("pvcreate", &[row(Disk, DEVICE, FORMAT)]).unless("-t|--test"),
     tool("lvm", &[row(Disk, "lvremove|vgremove|pvremove|lvreduce", VOLUME).preview("lvs")])
-        .rehearsals("-t|--test"),
+        .unless("-t|--test"),
     tool(
         "mdadm",
         &[row(Disk, "--zero-superblock|--create|-C", "overwrite the members of a RAID array")],
@@ -84,7 +84,7 @@ pub const TOOLS: &[Tool] = &[
         &[row(Disk, "destroy|labelclear, create -f", "destroy a storage pool and its data")
             .preview("list")],
     )
-    .rehearsals("-n")
+    .unless("-n")
     .reads("list|status|get|iostat|history"),
     tool(
         "zfs",
@@ -93,7 +93,7 @@ pub const TOOLS: &[Tool] = &[
             row(Disk, "rollback", "discard everything written since a snapshot").preview("list"),
         ],
     )
-    .rehearsals("-n")
+    .unless("-n")
     .reads("list|get"),
     tool("btrfs", &[row(Disk, "su|sub|subv* d|del*", VOLUME)]),
     tool(
@@ -113,14 +113,14 @@ pub const TOOLS: &[Tool] = &[
     tool("wsl", &[row(Disk, "--unregister", "delete a Linux distribution and all its files")]),
     tool("restic", &[row(Disk, "forget", SNAPSHOTS).preview("snapshots")])
         .valued("-r --repo -p --password-file")
-        .rehearsals("-n|--dry-run"),
+        .unless("-n|--dry-run"),
     tool("borg", &[row(Disk, "delete|prune|repo-delete", SNAPSHOTS)])
         .valued("-r --repo")
-        .rehearsals("-n|--dry-run"),
+        .unless("-n|--dry-run"),
     tool("shutdown reboot halt poweroff", &[row(Machine, "...", POWER)])
         .valued("-h")
-        .rehearsals("-c|-k|--show|-w|--wtmp-only, /a"),
-    tool("systemctl", &[row(Machine, "poweroff|reboot|halt|kexec", POWER)]).rehearsals("--dry-run"),
+        .unless("-c|-k|--show|-w|--wtmp-only, /a"),
+    tool("systemctl", &[row(Machine, "poweroff|reboot|halt|kexec", POWER)]).unless("--dry-run"),
     tool("crontab", &[row(Machine, "-r", "delete all of a user's scheduled jobs").preview("-l")])
         .valued("-u")
         .reads("-l"),

@@ -87,8 +87,9 @@ fn inspect(shell: &mut Shell, program: &str, name: &str, args: &[String]) -> boo
         hazards.extend(tool.hazard(program, args, &options));
         is_read_only |= tool.only_reads(args, &options);
     }
-    hazards
-        .retain(|hazard| hazard.kind != Kind::Database || !frameworks::is_for_tests(shell, name));
+    hazards.retain(|hazard| {
+        hazard.kind != Kind::Database || !frameworks::is_for_tests(shell, name, args)
+    });
     emit(shell, hazards);
     is_read_only
 }

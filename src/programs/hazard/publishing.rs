@@ -13,7 +13,7 @@ const NPM: &[Row] = &[
     row(Publish, "publish|pub, recursive publish", PUBLISH).preview("publish --dry-run"),
     row(Publish, "unpublish", WITHDRAW),
 ];
-const NPM_REHEARSALS: &str = "--dry-run|--registry=*//localhost*|--registry=*//127.0.0.1*";
+const NPM_TRIALS: &str = "--dry-run|--registry=*//localhost*|--registry=*//127.0.0.1*";
 
 const GH: Tool = tool(
     "gh",
@@ -51,10 +51,10 @@ pub const TOOLS: &[Tool] = &[
             "-C --prefix -w --workspace --registry --userconfig --loglevel --tag --access \
              --otp",
         )
-        .rehearsals(NPM_REHEARSALS),
+        .unless(NPM_TRIALS),
     tool("pnpm bun", NPM)
         .valued("-C --dir --cwd -F --filter --registry --tag --access")
-        .rehearsals(NPM_REHEARSALS),
+        .unless(NPM_TRIALS),
     // Yarn 1 has no `--dry-run`, and publishes all the same.
     tool(
         "yarn",
@@ -66,7 +66,7 @@ pub const TOOLS: &[Tool] = &[
         )],
     )
     .valued("--cwd --registry")
-    .rehearsals("... npm publish -n|--dry-run"),
+    .unless("... npm publish -n|--dry-run"),
     tool(
         "lerna changeset vsce ovsx",
         &[row(Publish, "publish", PUBLISH), row(Publish, "unpublish", WITHDRAW)],
@@ -76,14 +76,14 @@ pub const TOOLS: &[Tool] = &[
         &[row(Publish, "publish", PUBLISH)],
     )
     .valued("-C --directory --project")
-    .rehearsals("--dry-run"),
-    tool("semantic-release release-it np", &[row(Publish, "$", PUBLISH)]).rehearsals(
+    .unless("--dry-run"),
+    tool("semantic-release release-it np", &[row(Publish, "$", PUBLISH)]).unless(
         "-d|--dry-run|--preview|--noop|--no-publish|-v|--version|--release-version|\
          --changelog",
     ),
     tool("twine", &[row(Publish, "upload", PUBLISH)])
         .valued("-r --repository")
-        .rehearsals("-r=testpypi|--repository=testpypi"),
+        .unless("-r=testpypi|--repository=testpypi"),
     tool("setup.py", &[row(Publish, "... upload", PUBLISH)]),
     tool(
         "cargo",
@@ -99,9 +99,9 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("-C -Z --config --color --manifest-path")
-    .rehearsals("-n|--dry-run"),
+    .unless("-n|--dry-run"),
     tool("gem", &[row(Publish, "push", PUBLISH), row(Publish, "yank", WITHDRAW)]),
-    tool("rake", &[row(Publish, "release", PUBLISH)]).rehearsals("-n|--dry-run|-T|-D"),
+    tool("rake", &[row(Publish, "release", PUBLISH)]).unless("-n|--dry-run|-T|-D"),
     tool("dotnet", &[row(Publish, "nuget push", PUBLISH), row(Publish, "nuget delete", WITHDRAW)]),
     tool("nuget choco", &[row(Publish, "push", PUBLISH), row(Publish, "delete", WITHDRAW)]),
     tool(
@@ -113,7 +113,7 @@ pub const TOOLS: &[Tool] = &[
     )
     .word_options()
     .valued("-pl --projects -P -f -s -rf")
-    .rehearsals("... release:perform -DdryRun, -Dmaven.deploy.skip"),
+    .unless("... release:perform -DdryRun, -Dmaven.deploy.skip"),
     tool(
         "gradle gradlew",
         &[
@@ -127,20 +127,20 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("-x --exclude-task -p --project-dir -P -D --task --tests")
-    .rehearsals("-m|--dry-run"),
+    .unless("-m|--dry-run"),
     tool("sbt", &[row(Publish, "... publish|publishSigned|ci-release", PUBLISH)]),
-    tool("mix", &[row(Publish, "hex.publish", PUBLISH)]).rehearsals("--dry-run"),
+    tool("mix", &[row(Publish, "hex.publish", PUBLISH)]).unless("--dry-run"),
     tool(
         "dart flutter",
         &[row(Publish, "pub publish, packages pub publish", PUBLISH)
             .preview("pub publish --dry-run")],
     )
-    .rehearsals("-n|--dry-run"),
+    .unless("-n|--dry-run"),
     tool("pod", &[row(Publish, "trunk push", PUBLISH), row(Publish, "trunk delete", WITHDRAW)]),
     tool("cabal", &[row(Publish, "upload --publish", PUBLISH)]),
     tool("goreleaser", &[row(Publish, "$, release|publish", PUBLISH)])
         .valued("-f --config --skip")
-        .rehearsals("--snapshot|--skip-publish|--skip=*publish*|-v|--version"),
+        .unless("--snapshot|--skip-publish|--skip=*publish*|-v|--version"),
     GH,
     tool(
         "glab tea hub",

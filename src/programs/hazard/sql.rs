@@ -16,7 +16,8 @@ enum Token<'a> {
 
 impl Token<'_> {
     fn is(&self, keywords: &str) -> bool {
-        matches!(self, Token::Word(word) if keywords.split(' ').any(|key| key.eq_ignore_ascii_case(word)))
+        let Token::Word(word) = self else { return false };
+        keywords.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word))
     }
 }
 

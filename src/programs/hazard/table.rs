@@ -25,8 +25,8 @@ pub struct Tool {
     pub valued: &'static str,
     /// Whether `-name` is one option, and not four.
     pub has_word_options: bool,
-    /// Patterns that make any use a rehearsal.
-    pub rehearsals: &'static str,
+    /// Patterns of the uses that are harmless after all, such as dry runs.
+    pub unless: &'static str,
     /// Patterns of the uses that change no local file and start no other program.
     pub reads: &'static str,
     /// The first row that matches counts.
@@ -42,7 +42,7 @@ pub struct Row {
 }
 
 pub const fn tool(names: &'static str, rows: &'static [Row]) -> Tool {
-    Tool { names, valued: "", has_word_options: false, rehearsals: "", reads: "", rows }
+    Tool { names, valued: "", has_word_options: false, unless: "", reads: "", rows }
 }
 
 pub const fn row(kind: Kind, patterns: &'static str, stake: &'static str) -> Row {
@@ -64,8 +64,8 @@ impl Tool {
         Self { has_word_options: true, ..self }
     }
 
-    pub const fn rehearsals(self, rehearsals: &'static str) -> Self {
-        Self { rehearsals, ..self }
+    pub const fn unless(self, unless: &'static str) -> Self {
+        Self { unless, ..self }
     }
 
     pub const fn reads(self, reads: &'static str) -> Self {
@@ -90,7 +90,7 @@ impl Tool {
 
     pub fn hazard(&self, program: &str, args: &[String], options: &Options) -> Option<Hazard> {
         let row = self.rows.iter().find(|row| matches(row.patterns, options))?;
-        if matches(self.rehearsals, options) || asks_for_help(args, self.valued) {
+        if matches(self.unless, options) || asks_for_help(args, self.valued) {
             return None;
         }
         let preview = row.preview.map(|args| format!("{program} {args}"));
