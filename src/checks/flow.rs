@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -42,23 +43,27 @@ struct Nudges {
     /// How many in a row were given at `progress`.
     in_place: u32,
     progress: u64,
+    /// Whether the user knows why there are no more.
+    explained: bool,
 }
 
 impl Nudges {
-    /// Counts one more, or says why there are no more.
-    fn take(&mut self, progress: u64) -> Result<(), String> {
+    /// Counts one more, or else says once why there are no more.
+    fn take(&mut self, progress: u64) -> Result<(), Option<String>> {
         if progress != self.progress {
             (self.progress, self.in_place) = (progress, 0);
         }
-        if self.in_place >= MOST_IDLE_NUDGES {
-            return Err(format!("{MOST_IDLE_NUDGES} nudges in a row changed nothing"));
-        }
-        if self.since_prompt >= MOST_NUDGES {
-            return Err(format!("the agent has had {MOST_NUDGES} nudges"));
-        }
-        self.in_place += 1;
-        self.since_prompt += 1;
-        Ok(())
+        let why = if self.in_place >= MOST_IDLE_NUDGES {
+            format!("{MOST_IDLE_NUDGES} nudges in a row changed nothing")
+        } else if self.since_prompt >= MOST_NUDGES {
+            format!("the agent has had {MOST_NUDGES} nudges")
+        } else {
+            self.in_place += 1;
+            self.since_prompt += 1;
+            self.explained = false;
+            return Ok(());
+        };
+        Err((!mem::replace(&mut self.explained, true)).then_some(why))
     }
 }
 
@@ -85,11 +90,11 @@ pub fn at_stop(cx: &Context, stop: &Stop, reply: &mut Reply) -> Result<()> {
             let advice = format!("{} {WAYS_OUT}", flow.next_step().unwrap_or_default());
             turn::send_back(cx, &UNFINISHED, &flow.headline(), &advice, reply);
         }
-        Err(_) if cx.level(&UNFINISHED) == Level::Warn => {}
-        Err(why) => {
+        Err(Some(why)) if cx.level(&UNFINISHED) > Level::Warn => {
             let (headline, rule) = (flow.headline(), UNFINISHED.id);
             reply.to_user.push(format!("{headline} The turn ends because {why}. [{rule}]"));
         }
+        Err(_) => {}
     }
     Ok(())
 }

@@ -68,7 +68,8 @@ impl Ledger {
 
     /// The command that `flow pass STAGE` would give to `sh` in [`Self::root`].
     pub fn command_of(&self, stage: &str) -> Option<String> {
-        self.load().ok()??.stages.into_iter().find(|known| known.name == stage)?.command
+        let mut stages = self.load().ok()??.stages.into_iter();
+        stages.find(|known| known.name == stage && !known.passed)?.command
     }
 
     pub fn start(&self, flow: &Flow) -> Result<()> {

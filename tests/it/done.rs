@@ -142,6 +142,7 @@ fn what_is_not_an_edit_leaves_the_evidence_standing() {
     let sandbox = edited();
     sandbox.set_up("git checkout -qb other; echo b > tax.py; git add tax.py; git commit -qm tax; git checkout -q main");
     sandbox.agent_caused("pytest --cov", "echo '<coverage/>' > coverage.xml");
+    sandbox.agent_caused("rm coverage.xml", "rm coverage.xml");
     sandbox.agent_writes("docs/guide.md", "Words\n");
     sandbox.agent_caused("ruff format .", "echo 'a=2' > cart.py");
     sandbox.write("mine.py", "the user's own\n");
@@ -246,6 +247,18 @@ fn the_projects_own_command_is_known_from_the_config() {
         sandbox.agent_ran(command, 0, "");
         sandbox.agent_says("Done.").assert_silent();
         assert_eq!(sandbox.agent_says("All tests pass.").0.is_null(), is_full);
+    }
+}
+
+#[test]
+fn a_runner_behind_the_projects_own_wrapper_is_read_as_that_runner() {
+    let config = "[[test]]\ncommand = 'with-db pytest'\n";
+    for (command, counts) in [("with-db pytest -x", true), ("with-db pytest --collect-only", false)]
+    {
+        let sandbox = Sandbox::with_files(&[(".claude/hookkit.toml", config)]).trusted();
+        sandbox.agent_writes("cart.py", "a = 1\n");
+        sandbox.agent_ran(command, 0, "");
+        assert_eq!(sandbox.agent_says("All tests pass.").0.is_null(), counts);
     }
 }
 

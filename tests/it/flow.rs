@@ -87,6 +87,7 @@ fn two_nudges_that_change_nothing_are_the_last() {
             sandbox.agent_says("Stopping.").assert_tells_agent(&["flow.unfinished"]);
             let third = sandbox.agent_says("Stopping.");
             assert!(third.to_agent().is_empty() && third.to_user().contains("changed nothing"));
+            sandbox.agent_says("Stopping.").assert_silent();
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What a shell call is about to do that bears on evidence: the tests that it runs, and whose
 //! work the files that it changes will be.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -80,13 +81,13 @@ impl Plan {
             lineage(steps, index)
                 .any(|(up, run)| only_tidies(run) || found.iter().any(|&(test, _)| test == up))
         };
+        let wrappers: BTreeSet<_> = commands(steps).filter_map(|(_, run)| run.parent).collect();
         let mut in_bystander = false;
         for step in steps.iter().filter(|step| step.is_live()) {
             let path = match &step.effect {
                 Effect::Run(run) => {
                     plan.edits_anything |= git_words(run).next() == Some("apply");
-                    let is_wrapper = commands(steps).any(|(_, run)| run.parent == Some(step.index));
-                    in_bystander = is_wrapper || is_bystander(step.index);
+                    in_bystander = wrappers.contains(&step.index) || is_bystander(step.index);
                     continue;
                 }
                 Effect::Write(write) if write.author != Author::Program => &write.path,
@@ -172,9 +173,13 @@ fn own(cx: &Context, run: &Run, cwd: &Path) -> Option<Selection> {
         let last = words.rsplit(|word| word == "&&").next()?;
         let argv = &last[last.iter().position(|word| !word.contains('='))?..];
         let more_args = run.argv[1..].strip_prefix(&argv[1..])?;
-        // The tables know better, as with `pytest --collect-only`.
-        if program_name(&argv[0]) != name || test_runners::recognise(argv, cwd).is_some() {
+        if program_name(&argv[0]) != name {
             return None;
+        }
+        // Where it ends in a known runner, the table knows better: `--collect-only` is no run.
+        let is_known = |&start: &usize| test_runners::recognise(&argv[start..], cwd).is_some();
+        if let Some(start) = (0..argv.len()).find(is_known) {
+            return test_runners::recognise(&run.argv[start..], cwd);
         }
         Some(Selection::of_own_command(&test.command, cwd, more_args))
     })

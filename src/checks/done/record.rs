@@ -22,9 +22,10 @@ const MOST_RUNS: usize = 200;
 /// Getting a file's old text can cost a call to git, so a bulk change goes without.
 const MOST_ORIGINALS: usize = 8;
 
-/// Prose, pictures and logs, by extension and by name.
+/// Prose, media, logs and what running a program leaves behind, by extension and by name.
 const NOT_CODE: &str = "md mdx markdown rst adoc asciidoc org txt text rtf pdf doc docx png jpg \
-    jpeg gif svg webp avif ico bmp tif tiff heic drawio excalidraw log out";
+    jpeg gif svg webp avif ico bmp tif tiff heic drawio excalidraw mp3 mp4 mov webm log out pid tmp \
+    bak orig rej patch diff db sqlite sqlite3 prof zip gz tgz";
 const NOT_CODE_NAMES: &str = "readme license licence copying notice authors contributors \
     changelog changes news todo codeowners .gitignore .gitattributes .mailmap .editorconfig";
 /// Text files that builds read.
@@ -121,6 +122,9 @@ impl Record {
                 _ => change.before(cx).map(|bytes| digest(Some(bytes))),
             };
             let Some(checkout) = self.checkout(cx, &change.path) else { continue };
+            if edited_at.is_none() && change.kind == ChangeKind::Created {
+                checkout.note_output(&change.path);
+            }
             let edited_at = edited_at.filter(|_| !change.by_git);
             let is_new_edit = checkout.note_change(&change.path, edited_at, before);
             self.changed_since_nudge |= is_new_edit;
@@ -188,6 +192,24 @@ impl Checkout {
         standing.map(|(path, edit)| (os::to_path(path), edit.at))
     }
 
+    fn insert(&mut self, key: String, edit: Edit) {
+        self.edits.insert(key, edit);
+        if self.edits.len() > MOST_EDITS {
+            let oldest = self.edits.iter().min_by_key(|(_, edit)| edit.at);
+            let oldest = oldest.map(|(path, _)| path.clone()).unwrap_or_default();
+            self.edits.remove(&oldest);
+        }
+    }
+
+    /// Notes a file that a test or a build has made, so that clearing it away is no edit.
+    fn note_output(&mut self, path: &Path) {
+        let key = os::to_text(path);
+        if !self.edits.contains_key(&key) {
+            let undone = Some(Undone { at: now(), edited: None });
+            self.insert(key, Edit { at: Time::MIN, original: Some(digest(None)), undone });
+        }
+    }
+
     /// Returns whether this is a new edit. `edited_at` is `None` when git or a formatter made it.
     fn note_change(
         &mut self,
@@ -198,12 +220,7 @@ impl Checkout {
         let key = os::to_text(path);
         let Some(edit) = self.edits.get_mut(&key) else {
             let Some(at) = edited_at else { return false };
-            self.edits.insert(key, Edit { at, original: before(), undone: None });
-            if self.edits.len() > MOST_EDITS {
-                let oldest = self.edits.iter().min_by_key(|(_, edit)| edit.at);
-                let oldest = oldest.map(|(path, _)| path.clone()).unwrap_or_default();
-                self.edits.remove(&oldest);
-            }
+            self.insert(key, Edit { at, original: before(), undone: None });
             return true;
         };
         let current = Some(digest(fs::read(path).ok()));
