@@ -7,7 +7,7 @@ use super::claims::Claim;
 use super::outcome::Outcome;
 use super::packages::{self, Suite};
 use super::record::{Checkout, Record, Recorded, Time};
-use super::{FAILING, PARTIAL, UNTESTED, plan, show_command};
+use super::{FAILING, PARTIAL, UNTESTED, runs, show_command};
 use crate::config::{Evidence, TestEntry};
 use crate::context::Context;
 use crate::event::{Action, Dialect};
@@ -152,7 +152,7 @@ impl Case<'_> {
         let root = os::to_text(&suite.root);
         let command = format!("cd {}\n{}", text::quote(&root), suite.entry.command);
         let steps = eval::steps(self.cx, &Action::Shell { dialect: Dialect::Posix, command });
-        plan::test_runs(self.cx, &steps).into_iter().flat_map(|run| run.selections).collect()
+        runs::test_runs(self.cx, &steps).into_iter().flat_map(|run| run.selections).collect()
     }
 
     fn runs_after(&self, time: Time) -> &[Recorded] {

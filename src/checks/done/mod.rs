@@ -1,14 +1,16 @@
 //! "Done" needs evidence.
 //!
-//! Tool calls leave a [`record`] of edits and test runs. When a turn ends on a [`claims`] of
-//! finished work, [`evidence`] says what that record lacks.
+//! Tool calls leave a record of edits and test runs. When a turn ends on a claim of finished work,
+//! `evidence` says what that record lacks.
 
 pub mod claims;
+mod commands;
 mod evidence;
 mod outcome;
 mod packages;
 mod plan;
 mod record;
+mod runs;
 
 use std::path::{Path, PathBuf};
 

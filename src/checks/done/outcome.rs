@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::TestRun;
+use super::runs::TestRun;
 use crate::event::Ending;
 use crate::stack::test_runners::{self, Selection, Signal};
 use crate::text;
@@ -102,7 +102,7 @@ fn decide(run: &TestRun, ending: &Ending, (read, sums_up_failures): (Outcome, bo
 mod tests {
     use std::path::Path;
 
-    use super::super::plan::Status;
+    use super::super::runs::Status;
     use super::*;
 
     /// What a real runner printed. In the files, `>>> OUTCOME EXIT-STATUS COMMAND` starts each.

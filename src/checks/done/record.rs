@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::checkout_root;
 use super::outcome::{self, LOG_TAIL, Outcome};
-use super::plan::{Plan, TestRun};
+use super::plan::Plan;
+use super::runs::TestRun;
 use crate::changes::{Change, ChangeKind};
 use crate::context::Context;
 use crate::event::{Ending, ToolResult};
