@@ -65,6 +65,7 @@ const RUNS: &[(&str, i32, &str, &str)] = &[
     ("pytest 2>&1 | tail -1", 0, PASS, ""),
     ("pytest -q | head -1", 0, PASS, ""),
     ("pytest && ruff check .", 1, PASS, ""),
+    ("pytest -k total || pytest", 0, PASS, ""),
     ("pytest", 1, "", "`pytest` failed"),
     ("pytest | tail -1", 0, FAIL, "done.failing"),
     ("pytest || true", 0, FAIL, "done.failing"),
@@ -100,7 +101,7 @@ fn output_sent_to_a_file_is_read_there() {
 #[test]
 fn a_subset_backs_done_but_not_all_tests_pass() {
     let sandbox = edited();
-    sandbox.agent_ran("pytest tests/test_cart.py", 0, PASS);
+    sandbox.agent_ran("pytest tests/test_cart.py | tail -1; pytest | grep slow", 0, PASS);
     sandbox.agent_says("Done.").assert_silent();
     sandbox.agent_says("All tests pass.").assert_tells_agent(&["`pytest`", "done.partial"]);
     sandbox.user_says("Go on");
@@ -295,6 +296,7 @@ fn passing_runs_among_the_samples_back_a_claim() {
         r"|(npm|bun|pnpm( --filter \S+| -r)?)( run)? test|(npx|pnpm( --filter \S+)?( exec)?) (jest|vitest|playwright test))\b",
     ));
     let runs_none = pattern(r"go test [^|&;]*-(c|list)\b|--list|git commit|gh pr |git stash");
+    let subfolder = pattern(r"cd ([a-z][\w/-]*)");
     let authors_folder = pattern(r"(/Users|/home|/private|/tmp|~)/[^\s;&]*");
 
     let config = "[[test]]\ncommand = 'make test'\n";
@@ -308,7 +310,7 @@ fn passing_runs_among_the_samples_back_a_claim() {
         if !starts_tests.is_match(command) || runs_none.is_match(command) {
             continue;
         }
-        for folder in pattern(r"cd ([a-z][\w/-]*)").captures_iter(command) {
+        for folder in subfolder.captures_iter(command) {
             std::fs::create_dir_all(sandbox.repo.join(&folder[1])).unwrap();
         }
         runs += 1;

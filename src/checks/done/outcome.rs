@@ -25,14 +25,9 @@ pub enum Outcome {
 pub fn of_runs(runs: &[TestRun], ending: &Ending, output: &str) -> Vec<Outcome> {
     let lines = output.lines().count();
     let judge = |(position, run): (usize, &TestRun)| {
-        let mut said = signals(run, output, runs.len() == 1);
-        // Runs that print alike get a summary each, in order, if there are just as many.
-        let alike = |other: &&TestRun| runners(other) == runners(run);
-        let summaries = said.iter().filter(|said| matches!(said, Signal::Passed | Signal::Failed));
-        let summaries: Vec<_> = summaries.copied().collect();
-        if summaries.len() > 1 && summaries.len() == runs.iter().filter(alike).count() {
-            said = vec![summaries[runs[..position].iter().filter(alike).count()]];
-        }
+        let alike = |runs: &[TestRun]| runs.iter().filter(|it| runners(it) == runners(run)).count();
+        let said = signals(run, output, alike(runs) == runs.len());
+        let said = share_of(said, alike(&runs[..position]), alike(runs));
         let is_cut = |kept: Option<usize>| kept.is_some_and(|kept| lines >= kept);
         let mut logs = run.logs.iter().filter(|log| log.is_file());
         let logged = logs.find_map(|log| text::read_tail(log, LOG_TAIL).ok());
@@ -42,6 +37,18 @@ pub fn of_runs(runs: &[TestRun], ending: &Ending, output: &str) -> Vec<Outcome> 
         }
     };
     runs.iter().enumerate().map(judge).collect()
+}
+
+/// Runs that print alike get a summary each, in order, unless the summaries cannot be told apart.
+fn share_of(said: Vec<Signal>, position: usize, runs: usize) -> Vec<Signal> {
+    let is_summary = |said: &Signal| matches!(said, Signal::Passed | Signal::Failed);
+    let summaries: Vec<_> = said.iter().copied().filter(is_summary).collect();
+    let only_passes = !said.is_empty() && said.iter().all(|&said| said == Signal::Passed);
+    if runs > 1 && (summaries.len() == runs || only_passes && summaries.len() < runs) {
+        summaries.get(position).copied().into_iter().collect()
+    } else {
+        said
+    }
 }
 
 fn runners(run: &TestRun) -> Vec<Option<&str>> {
