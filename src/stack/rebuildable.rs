@@ -21,7 +21,7 @@ const TOOL_FOLDERS: &str = "node_modules bower_components jspm_packages .pnpm-st
     .terragrunt-cache .direnv .devenv .phpunit.cache __MACOSX";
 
 /// Folders that hold output where git ignores them, and may be source elsewhere.
-const OUTPUT_FOLDERS: &str = "dist build builds _build .build builddir out target bin obj Debug \
+const OUTPUT_FOLDERS: &str = "dist build builds _build .build builddir out target obj Debug \
     Release x64 gen generated .generated __generated__ coverage .coverage test-results \
     TestResults test-output blob-report allure-results allure-report vendor deps _deps Pods \
     Carthage venv .virtualenv cache .cache caches Caches log logs .logs tmp .tmp temp .temp \
@@ -51,6 +51,7 @@ const OUTPUT_PATHS: &[&str] = &[
     "**/storage/framework/**",
     "**/cypress/{videos,screenshots,downloads}/**",
     "**/.husky/_/**",
+    "{.cargo/{registry,git},.m2/repository,.nuget/packages,.bun/install,go/pkg}/**",
 ];
 
 /// Files by which tools mark a folder as theirs, whatever it is called.
@@ -71,19 +72,43 @@ const COMPILED_BESIDE: &[(&str, &[&str])] = &[
 /// How ELF and Mach-O programs begin.
 const PROGRAM_MAGIC: &[&[u8; 4]] = &[b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 
+/// Output folders that are taken for such beside a manifest even where git does not ignore them.
+const BESIDE_MANIFEST: &[(&str, &str)] =
+    &[("dist", "package.json"), ("coverage", "package.json"), ("target", "pom.xml")];
+
 /// Whether an *ignored* file or folder is build output, a dependency folder, a cache or a log,
 /// or lies in one. It never lists a folder.
 pub fn is_rebuildable(cx: &Context, path: &Path) -> bool {
-    // Names above the work tree say nothing: a project may well live in `~/build`.
+    let inside = below_top(cx, path);
+    // Outside a project, `bin` is where people keep their own scripts.
+    let in_project = path.starts_with(&cx.project.root) || cx.repos.containing(path).is_some();
+    is_output_by_name(&os::to_text(inside))
+        || (in_project && inside.iter().any(|name| name == "bin"))
+        || is_surely_output(cx, path)
+        || is_compiled(path)
+}
+
+/// Whether a file that git does *not* ignore is output all the same. That takes plainer signs,
+/// since `src/build/new.rs` is somebody's work.
+pub fn is_surely_output(cx: &Context, path: &Path) -> bool {
+    let is_output = |above: &Path| {
+        let name = os::to_text(above.file_name().unwrap_or_default());
+        let is_built =
+            |&(folder, manifest)| name == folder && above.with_file_name(manifest).exists();
+        is_never_work(&name)
+            || (above == path && has_output_name(&name))
+            || BESIDE_MANIFEST.iter().any(is_built)
+            || MARKERS.iter().any(|marker| above.join(marker).exists())
+    };
+    path.ancestors().take(below_top(cx, path).iter().count()).any(is_output)
+        || is_configured(cx, path)
+}
+
+/// Names above the work tree say nothing: a project may well live in `~/build`.
+fn below_top<'a>(cx: &Context, path: &'a Path) -> &'a Path {
     let repo = path.parent().and_then(|folder| cx.repos.containing(folder));
     let tops = [repo.as_ref().map(|repo| &repo.root), Some(&cx.project.root), Some(&cx.home)];
-    let inside = tops.into_iter().flatten().find_map(|top| path.strip_prefix(top).ok());
-    let inside = inside.unwrap_or(path);
-    let mut below_top = path.ancestors().take(inside.components().count());
-    is_output_by_name(&os::to_text(inside))
-        || is_configured(cx, path)
-        || below_top.any(|folder| MARKERS.iter().any(|marker| folder.join(marker).exists()))
-        || is_compiled(path)
+    tops.into_iter().flatten().find_map(|top| path.strip_prefix(top).ok()).unwrap_or(path)
 }
 
 /// Whether a folder of this name never holds anyone's work, such as `node_modules`, so that a
@@ -94,33 +119,23 @@ pub fn is_never_work(folder_name: &str) -> bool {
 
 /// Whether the config's `loss.rebuildable` covers the path or a folder above it.
 pub fn is_configured(cx: &Context, path: &Path) -> bool {
-    let globs = &cx.config().loss.rebuildable;
-    if globs.is_empty() {
-        return false;
-    }
-    let checkout = cx.checkout_of(path);
-    let root = checkout.as_ref().map_or(&cx.project.root, |repo| &repo.root);
-    let Ok(inside) = path.strip_prefix(root) else { return false };
-    inside.ancestors().map(os::to_text).any(|above| {
-        globs.iter().map(|glob| glob.trim_end_matches("/**").trim_end_matches('/')).any(|glob| {
-            // As in `.gitignore`, a pattern without a slash matches at any depth.
-            let name = above.rsplit('/').next().filter(|_| !glob.contains('/'));
-            let glob = glob.trim_start_matches("./").trim_start_matches('/');
-            !above.is_empty() && fast_glob::glob_match(glob, name.unwrap_or(&above))
-        })
-    })
+    cx.is_covered_by(path, &cx.config().loss.rebuildable)
 }
 
 fn is_output_by_name(inside: &str) -> bool {
     let is_output = |name: &str| {
         is_never_work(name)
             || OUTPUT_FOLDERS.split(' ').any(|listed| listed == name)
-            || OUTPUT_NAMES.iter().any(|pattern| fast_glob::glob_match(pattern, name))
+            || has_output_name(name)
             || (!name.contains('.') && fast_glob::glob_match(OUTPUT_VARIANTS, name))
             || lockfiles::named(name).is_some()
     };
     inside.split('/').any(is_output)
         || OUTPUT_PATHS.iter().any(|pattern| fast_glob::glob_match(pattern, format!("{inside}/")))
+}
+
+fn has_output_name(name: &str) -> bool {
+    OUTPUT_NAMES.iter().any(|pattern| fast_glob::glob_match(pattern, name))
 }
 
 fn is_compiled(path: &Path) -> bool {
