@@ -145,7 +145,8 @@ impl Shell<'_> {
         }
     }
 
-    fn files_in(&self, text: &str) -> Vec<std::path::PathBuf> {
+    /// The files that `text` comes from, where they lie on the disk.
+    pub fn files_in(&self, text: &str) -> Vec<std::path::PathBuf> {
         let files = text.chars().filter_map(|c| self.file_behind(c));
         let mut paths: Vec<_> = files.map(|file| file.disk.clone()).collect();
         paths.dedup();

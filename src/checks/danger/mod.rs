@@ -1,5 +1,6 @@
 //! Commands that are destructive whatever the repository holds.
 
+mod git;
 mod hazards;
 mod places;
 mod system;
@@ -31,6 +32,10 @@ pub const RULES: &[&Rule] = &[
     &hazards::MACHINE,
     &FORK_BOMB,
     &UNREAD_CODE,
+    &git::PROTECTED_BRANCH,
+    &git::FORCE_PUSH,
+    &git::HISTORY,
+    &git::SKIP_HOOKS,
     &hazards::DATABASE,
     &hazards::INFRASTRUCTURE,
     &hazards::CLUSTER,
@@ -57,7 +62,11 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
         effect if effect.may_change_files() => system.judge(step),
         _ => None,
     };
-    merge_repeats(steps.iter().filter_map(judge))
+    let judge_git = |step: &Step| match &step.effect {
+        Effect::Git(effect) => git::judge(cx, step, effect),
+        _ => Vec::new(),
+    };
+    merge_repeats(steps.iter().filter_map(judge).chain(steps.iter().flat_map(judge_git)))
 }
 
 /// `rm -rf /*` is one fault, not one for each match. The paths of all are kept, since an exception

@@ -1,0 +1,183 @@
+//! Plays a call's steps through the ledger.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::Touched;
+use super::ledger::{Cargo, Ledger, WorkId};
+use super::refs::Refs;
+use crate::context::Context;
+use crate::effect::{Effect, Step};
+use crate::programs::git::{GitAction, GitEffect};
+use crate::repo::{GitError, Repo};
+
+pub type Result<T = ()> = std::result::Result<T, GitError>;
+
+/// Whether git would carry a command out. One that it refuses changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    Refused,
+}
+
+pub struct Replay<'a> {
+    pub(super) cx: &'a Context,
+    pub(super) step: &'a Step,
+    /// Whether later steps run only if the current command succeeds, so that it may be taken to.
+    pub(super) must_succeed: bool,
+    pub(super) ledger: Ledger,
+
+    pub(super) surveyed: HashSet<PathBuf>,
+    /// The git folders of the work trees whose status is in the ledger.
+    pub(super) statuses_read: HashSet<PathBuf>,
+    /// The work that each file holds when the call starts.
+    pub(super) on_disk: HashMap<PathBuf, WorkId>,
+    /// Versions of files that come from commits, by path and blob.
+    pub(super) versions: HashMap<(PathBuf, String), WorkId>,
+
+    /// Files and folders that the call has written, and those that it has taken away.
+    pub(super) written: HashSet<PathBuf>,
+    pub(super) removed: HashSet<PathBuf>,
+    /// Files that the call has put in the index, or taken out.
+    pub(super) tracking: HashMap<PathBuf, bool>,
+    /// The text of ignore files that the call has changed, where it can be known.
+    pub(super) ignore_files: HashMap<PathBuf, Option<String>>,
+    pub(super) refs: Refs,
+    pub(super) touched: Vec<Touched>,
+}
+
+impl<'a> Replay<'a> {
+    /// On an error, the step that git could not answer for comes with it.
+    pub fn run(
+        cx: &'a Context,
+        steps: &'a [Step],
+        first: &'a Step,
+    ) -> std::result::Result<Self, (&'a Step, GitError)> {
+        let mut replay = Self::new(cx, first);
+        for step in steps.iter().filter(|step| step.is_live()) {
+            replay.step = step;
+            replay.play().map_err(|error| (step, error))?;
+            replay.ledger.settle(step);
+        }
+        Ok(replay)
+    }
+
+    fn new(cx: &'a Context, step: &'a Step) -> Self {
+        Self {
+            cx,
+            step,
+            must_succeed: false,
+            ledger: Ledger::default(),
+            surveyed: HashSet::new(),
+            statuses_read: HashSet::new(),
+            on_disk: HashMap::new(),
+            versions: HashMap::new(),
+            written: HashSet::new(),
+            removed: HashSet::new(),
+            tracking: HashMap::new(),
+            ignore_files: HashMap::new(),
+            refs: Refs::default(),
+            touched: Vec::new(),
+        }
+    }
+
+    fn play(&mut self) -> Result {
+        match &self.step.effect {
+            Effect::Run(run) => self.must_succeed = run.decides_status,
+            Effect::Delete { path, recursive, spelling } => {
+                self.delete(path, *recursive, spelling)?
+            }
+            Effect::Write(write) => self.write(write)?,
+            Effect::Copy { from, to } => self.copy(from, to)?,
+            Effect::Move { from, to } => self.relocate(from, to)?,
+            Effect::Link { path, .. } => self.overwrite(path)?,
+            Effect::Create { path, folder: false } if !path.exists() => {
+                _ = self.written.insert(path.clone())
+            }
+            Effect::Git(git) => self.git(git)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn git(&mut self, git: &GitEffect) -> Result {
+        let Some(repo) = git.repo.as_ref().filter(|repo| !self.cx.is_temporary(&repo.root)) else {
+            return Ok(());
+        };
+        for action in &git.actions {
+            if self.act(repo, action)? == Outcome::Refused {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn act(&mut self, repo: &Rc<Repo>, action: &GitAction) -> Result<Outcome> {
+        match action {
+            GitAction::Add { paths, reach } => return self.add(repo, paths, *reach),
+            GitAction::Commit { amend, only } => self.commit(repo, *amend, only.as_ref())?,
+            GitAction::Restore(restore) => return self.restore(repo, restore),
+            GitAction::Reset { to, mode } => return self.reset(repo, to, *mode),
+            GitAction::Clean(clean) => self.clean(repo, clean)?,
+            GitAction::Remove { paths, force, keep_files } => {
+                return self.remove(repo, paths, *force, *keep_files);
+            }
+            GitAction::Rename { from, to } => self.rename_in_index(repo, from, to)?,
+            GitAction::During(operation) if repo.operation() != Some(*operation) => {
+                return Ok(Outcome::Refused);
+            }
+            GitAction::LeaveRebase => self.forget_detached_head(repo)?,
+            GitAction::Switch(switch) => return self.switch(repo, switch),
+            GitAction::SetRef { name, to, overwrite } => {
+                return self.set_ref(repo, name, to, *overwrite);
+            }
+            GitAction::DeleteRef { name, overwrite } => self.delete_refs(repo, name, *overwrite)?,
+            GitAction::RenameBranch { from, to, force, keep_old } => {
+                self.rename_branch(repo, from.as_deref(), to, *force, *keep_old)?;
+            }
+            GitAction::Join { revision } => self.join(repo, revision)?,
+            GitAction::Pick { revisions, commit } => self.pick(repo, revisions, *commit)?,
+            GitAction::RemoveWorktree { path, force } => {
+                self.remove_worktree(repo, path, *force)?
+            }
+            GitAction::Fetch => self.refs.has_fetched = true,
+            GitAction::Push(push) => self.push(repo, push)?,
+            GitAction::Stash(stash) => self.stash(repo, stash)?,
+            GitAction::ApplyStash { entry } => return self.apply_stash(repo, entry),
+            GitAction::DropStash { entry, .. } => self.drop_stashes(repo, entry)?,
+            GitAction::Export { what, paths, to } => self.export(repo, what, paths, to)?,
+            GitAction::ApplyPatch { patch, reverse } => self.apply_patch(patch, *reverse),
+            GitAction::During(_)
+            | GitAction::ExpireReflog
+            | GitAction::PruneNow
+            | GitAction::FilterHistory
+            | GitAction::SkipHooks => {}
+        }
+        Ok(Outcome::Done)
+    }
+
+    pub(super) fn cargo(&self, place: &Path) -> Vec<Cargo> {
+        self.ledger.cargo(place, self.step)
+    }
+
+    pub(super) fn put(&mut self, place: &Path, cargo: &[Cargo]) {
+        if !cargo.is_empty() {
+            let lasting = !place.starts_with("/dev") && !self.cx.is_temporary(place);
+            self.ledger.put(place, cargo, lasting, self.step);
+        }
+    }
+
+    /// Puts what `from` holds in `to` as well.
+    pub(super) fn share(&mut self, from: &Path, to: &Path) {
+        self.put(to, &self.cargo(from));
+    }
+
+    pub(super) fn was_written(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.written.contains(above))
+    }
+
+    pub(super) fn was_removed(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.removed.contains(above))
+    }
+}

@@ -1,0 +1,239 @@
+//! What a git command would do, free of its many spellings.
+//!
+//! Revisions and names are as the command gives them, and may have holes.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::Pathspec;
+use crate::repo::Repo;
+use crate::repo::history::Operation;
+
+#[derive(Clone, Debug)]
+pub struct GitEffect {
+    /// `None` where there is no repository yet, or it is on another machine.
+    pub repo: Option<Rc<Repo>>,
+    /// In order, and ending at the first that fails. None for a change that no check follows.
+    pub actions: Vec<GitAction>,
+}
+
+impl GitEffect {
+    pub fn is_read_only(&self) -> bool {
+        !self.actions.is_empty()
+            && self.actions.iter().all(|action| matches!(action, GitAction::Export { .. }))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum GitAction {
+    Add {
+        paths: Pathspec,
+        reach: Reach,
+    },
+    /// `only` limits the commit to some of what is staged.
+    Commit {
+        amend: bool,
+        only: Option<Pathspec>,
+    },
+    Restore(Restore),
+    Reset {
+        to: String,
+        mode: ResetMode,
+    },
+    Clean(Clean),
+    Remove {
+        paths: Pathspec,
+        force: bool,
+        keep_files: bool,
+    },
+    /// The index follows a move that is a step of its own.
+    Rename {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// The actions after it happen only while this operation is unfinished.
+    During(Operation),
+    /// `HEAD` goes back to where it was before the unfinished rebase.
+    LeaveRebase,
+
+    Switch(Switch),
+    /// `name` is a full ref name, or `HEAD`.
+    SetRef {
+        name: String,
+        to: String,
+        overwrite: Overwrite,
+    },
+    DeleteRef {
+        name: String,
+        overwrite: Overwrite,
+    },
+    RenameBranch {
+        from: Option<String>,
+        to: String,
+        force: bool,
+        keep_old: bool,
+    },
+    /// A new commit on `HEAD` that holds all of `revision` too: a merge or a rebase.
+    Join {
+        revision: String,
+    },
+    /// Makes the changes of a range of commits again, in the index and the files.
+    Pick {
+        revisions: String,
+        commit: bool,
+    },
+    RemoveWorktree {
+        path: PathBuf,
+        force: bool,
+    },
+    /// Remote-tracking refs may appear.
+    Fetch,
+    Push(Push),
+
+    Stash(Stash),
+    /// Entries are named as git names them: `stash@{1}`.
+    ApplyStash {
+        entry: String,
+    },
+    /// `once_applied` if git drops it only after applying it cleanly.
+    DropStash {
+        entry: String,
+        once_applied: bool,
+    },
+
+    /// Git prints a patch, an archive or a bundle, for which the made-up file `to` stands.
+    Export {
+        what: Exported,
+        paths: Pathspec,
+        to: PathBuf,
+    },
+    ApplyPatch {
+        patch: PathBuf,
+        reverse: bool,
+    },
+
+    ExpireReflog,
+    PruneNow,
+    FilterHistory,
+    SkipHooks,
+}
+
+impl GitAction {
+    pub(super) fn changes_index(&self) -> bool {
+        matches!(
+            self,
+            Self::Add { .. }
+                | Self::Reset { .. }
+                | Self::Restore(_)
+                | Self::Remove { .. }
+                | Self::Rename { .. }
+                | Self::ApplyStash { .. }
+                | Self::Pick { .. }
+        )
+    }
+}
+
+/// Which files a command takes in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Tracked,
+    Untracked,
+    Ignored,
+}
+
+#[derive(Clone, Debug)]
+pub struct Restore {
+    /// A revision, or else the index.
+    pub source: Option<String>,
+    pub paths: Pathspec,
+    pub index: bool,
+    pub files: bool,
+    /// Whether files that the source lacks are left alone.
+    pub overlay: bool,
+}
+
+impl Restore {
+    /// Both the index and the files, as by `git reset --hard`.
+    pub fn everything(paths: Pathspec) -> Self {
+        Self { source: Some("HEAD".into()), paths, index: true, files: true, overlay: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResetMode {
+    Soft,
+    Mixed,
+    /// Local changes stay in the files, or git refuses.
+    Keep,
+    /// Staged changes and conflicts go, and unstaged changes stay.
+    Merge,
+    Hard,
+}
+
+#[derive(Clone, Debug)]
+pub struct Clean {
+    pub paths: Pathspec,
+    /// Whether it enters folders that hold no tracked file.
+    pub folders: bool,
+    pub nested_repositories: bool,
+    pub untracked: bool,
+    pub ignored: bool,
+    /// Further ignore rules, one a line.
+    pub excludes: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Switch {
+    /// The branch to end up on, or none for a detached `HEAD`.
+    pub branch: Option<String>,
+    /// Where a new, reset or detached one starts.
+    pub start: Option<String>,
+    pub reset_branch: bool,
+    pub discard_changes: bool,
+}
+
+/// When git lets a ref's old value go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overwrite {
+    /// Only if no commit is left behind.
+    IfSafe,
+    UnlessCheckedOut,
+    Always,
+}
+
+#[derive(Clone, Debug)]
+pub struct Push {
+    pub remote: String,
+    pub updates: Vec<RemoteUpdate>,
+    /// Forced without a lease.
+    pub is_forced: bool,
+    pub mirror: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct RemoteUpdate {
+    /// The local revision, or none for a deletion.
+    pub source: Option<String>,
+    /// The full name on the remote. It may have a `*`.
+    pub target: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stash {
+    pub paths: Pathspec,
+    pub reach: Reach,
+    pub keep_index: bool,
+    pub only_staged: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Exported {
+    Unstaged,
+    Staged,
+    /// The files as they differ from a commit.
+    Uncommitted,
+    Stash(String),
+    /// A commit with all that leads to it, or a range.
+    Commits(String),
+    Branches,
+}
