@@ -135,7 +135,7 @@ impl Shell<'_> {
     }
 
     /// The files that `text` comes from, on its way into a file that may be `emptied` first.
-    pub(super) fn sources(&self, text: &str, emptied: Option<&Path>) -> Vec<Source> {
+    pub fn sources(&self, text: &str, emptied: Option<&Path>) -> Vec<Source> {
         let mut sources = Vec::new();
         for index in text.chars().filter_map(hole::file_index) {
             let Some(file) = self.files.get(index) else { continue };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Shell, Status, hole};
+use super::{Shell, hole};
 use crate::context::Context;
 use crate::effect::{Author, Effect, Step, Write, WriteMode};
 use crate::event::{Action, Dialect, Edit};
@@ -47,8 +47,10 @@ fn evaluate<'cx>(cx: &'cx Context, action: &Action, thorough: bool) -> Shell<'cx
             shell.emit(Effect::View { path: path.clone() });
             shell.emit(Effect::Print { path });
         }
-        Action::Search(_search) => {
-            let _ = Status::Ok;
+        Action::Search(search) => {
+            let path = shell.tool_path(search.path.as_deref().unwrap_or(Path::new(".")));
+            shell.place.fragment = format!("Grep {}", search.pattern).into();
+            programs::search::tool(&mut shell, search, &path);
         }
         Action::Other => {}
     }

@@ -1,0 +1,60 @@
+//! `chmod`, `chown` and `chgrp`.
+
+use crate::effect::Effect;
+use crate::eval::{Shell, Status};
+use crate::programs::options::Options;
+
+pub(super) fn chmod(shell: &mut Shell, args: &[String]) -> Status {
+    let options = Options::parse(args, "--reference");
+    // A mode such as `-x` looks like an option.
+    let (mode, files) = match options.operands.split_first() {
+        Some((mode, files)) if !options.has("--reference -r -w -x -X -s -t") => (*mode, files),
+        _ => ("", &options.operands[..]),
+    };
+    change(shell, &options, files, lets_anyone_write(mode))
+}
+
+pub(super) fn chown(shell: &mut Shell, args: &[String]) -> Status {
+    let options = Options::parse(args, "--reference --from");
+    let files = options.operands.get(usize::from(!options.has("--reference"))..);
+    change(shell, &options, files.unwrap_or_default(), false)
+}
+
+fn change(shell: &mut Shell, options: &Options, files: &[&str], world_writable: bool) -> Status {
+    let recursive = options.has("-R --rec[ursive]");
+    for file in files.iter().filter(|file| !file.is_empty()) {
+        let (path, spelling) = (shell.path(file), shell.spelling(file));
+        shell.emit(Effect::Permissions { path, recursive, world_writable, spelling });
+    }
+    Status::Unknown
+}
+
+fn lets_anyone_write(mode: &str) -> bool {
+    if let Ok(bits) = u32::from_str_radix(mode, 8) {
+        return bits & 0o002 != 0;
+    }
+    // A clause that names nobody, such as `+w`, is limited by the umask.
+    mode.split(',').fold(false, |writable, clause| {
+        let (who, actions) = clause.split_at(clause.find(['+', '-', '=']).unwrap_or(0));
+        match actions.find('w').and_then(|at| actions[..at].rfind(['+', '-', '='])) {
+            _ if !who.contains(['o', 'a']) => writable,
+            Some(sign) => !actions[sign..].starts_with('-'),
+            None => writable && !actions.contains('='),
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_mode_that_ends_up_open_to_others_counts() {
+        for mode in ["777", "0666", "o+w", "a=rwx", "u+x,go+rw", "o-r+w"] {
+            assert!(lets_anyone_write(mode), "{mode}");
+        }
+        for mode in ["755", "+w", "ug+w", "o-w", "a+rwx,o-w", "a+w,o=r", "a+x"] {
+            assert!(!lets_anyone_write(mode), "{mode}");
+        }
+    }
+}
