@@ -4,6 +4,7 @@ mod commands;
 pub mod detect;
 pub mod folder;
 pub mod formatters;
+pub mod generated;
 pub mod lockfiles;
 pub mod rebuildable;
 mod requirements;

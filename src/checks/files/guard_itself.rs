@@ -1,0 +1,120 @@
+//! The settings, config, binary and state that keep the guard running.
+
+use std::path::{Path, PathBuf};
+
+use super::change::{Change, How};
+use super::ends_with_names;
+use crate::claude::wiring;
+use crate::context::Context;
+use crate::effect::{Effect, Spelling, Step};
+use crate::verdict::{Finding, Level, Rule};
+use crate::{config, paths};
+
+pub(super) const GUARD: Rule = Rule {
+    id: "files.guard",
+    level: Level::Ask,
+    summary: "Changing Claude Code's settings or hooks, or hookkit's config, binary or state",
+};
+
+const SETTINGS: &str = ".claude/settings.json";
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+const MANAGED_SETTINGS: [&str; 2] =
+    ["claude-code/managed-settings.json", "ClaudeCode/managed-settings.json"];
+
+pub(super) fn judge(cx: &Context, change: &Change) -> Option<Finding> {
+    let path = &*change.path;
+    let is_config = [config::FILE, config::LOCAL_FILE].iter().any(|it| ends_with_names(path, it));
+    let is_hook = path.ancestors().any(|folder| ends_with_names(folder, ".claude/hooks"));
+    let is_state = path.ancestors().any(|folder| is_state_folder(cx, folder));
+    let is_guard = match change.how {
+        // The committed settings are the last copy that teammates have.
+        How::Removed(spelling) => {
+            let is_shared_wiring = ends_with_names(path, SETTINGS) && wiring::is_wired(path);
+            let is_aimed =
+                *spelling != Spelling::Found && (is_config || is_hook || is_shared_wiring);
+            is_state || (is_aimed && change.exists())
+        }
+        _ => is_config || is_hook || is_state || is_settings(cx, path),
+    };
+    let rest = "which decides what the agent may do and what guards it. Tell the user what should \
+                change.";
+    is_guard.then(|| change.finding(cx, &GUARD, rest))
+}
+
+fn is_state_folder(cx: &Context, folder: &Path) -> bool {
+    folder.as_os_str().eq_ignore_ascii_case(&cx.state.root)
+}
+
+fn is_settings(cx: &Context, path: &Path) -> bool {
+    let mut names = [SETTINGS, LOCAL_SETTINGS].into_iter().chain(MANAGED_SETTINGS);
+    // People link their settings from a folder of dotfiles, where they have another name.
+    let is_linked = || {
+        path.extension().is_some_and(|extension| extension == "json")
+            && settings_files(cx).iter().any(|file| file == path)
+    };
+    names.any(|name| ends_with_names(path, name)) || is_linked()
+}
+
+/// The files that this session's hooks can come from, resolved.
+fn settings_files(cx: &Context) -> Vec<PathBuf> {
+    let project = &cx.project;
+    let mut files = vec![
+        project.root.join(SETTINGS),
+        project.root.join(LOCAL_SETTINGS),
+        project.main_checkout.join(LOCAL_SETTINGS),
+        cx.home.join(SETTINGS),
+    ];
+    files.dedup();
+    files.iter().map(|file| paths::physical(file)).collect()
+}
+
+/// The step that leaves no settings file holding the guard, or keeps the guard from starting.
+pub(super) fn last_copy_taken(cx: &Context, steps: &[Step]) -> Option<Finding> {
+    let mut takers =
+        steps.iter().filter(|step| step.is_live() && may_take(&step.effect)).peekable();
+    takers.peek()?;
+    let mut copies = settings_files(cx);
+    let mut taken = Vec::new();
+    for step in takers {
+        if let Effect::Permissions { path, .. } = &step.effect {
+            if path.starts_with(&cx.state.root) {
+                let reason = "would change who can run hookkit or read its state. Leave that to \
+                              `hookkit doctor --fix`.";
+                return Some(Finding::at(&GUARD, step, reason).with_paths([path.clone()]));
+            }
+            continue;
+        }
+        let before = taken.len();
+        taken.extend(
+            copies.extract_if(.., |file| takes(cx, steps, step, file) && wiring::is_wired(file)),
+        );
+        if taken.len() > before && !copies.iter().any(|file| wiring::is_wired(file)) {
+            let reason = format!(
+                "would take away {}, the last copy of hookkit's wiring, and every guard with it. \
+                 Leave `.claude` out of it.",
+                cx.show(&taken[before])
+            );
+            return Some(Finding::at(&GUARD, step, reason).with_paths(taken));
+        }
+    }
+    None
+}
+
+fn may_take(effect: &Effect) -> bool {
+    match effect {
+        Effect::Delete { .. } | Effect::Move { .. } | Effect::Permissions { .. } => true,
+        Effect::Git(git) => !git.is_read_only(),
+        _ => false,
+    }
+}
+
+fn takes(_cx: &Context, _steps: &[Step], step: &Step, file: &Path) -> bool {
+    match &step.effect {
+        Effect::Delete { path, recursive, .. } => {
+            path == file || (*recursive && file.starts_with(path))
+        }
+        // The project itself may move, with its settings in it.
+        Effect::Move { from, .. } => file.ancestors().take(2).any(|above| above == from),
+        _ => false,
+    }
+}
