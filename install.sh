@@ -59,7 +59,7 @@ read_options() {
 static_flags() {
     case $1 in *-linux-gnu*) ;; *) return ;; esac
     set -- -C target-feature=+crt-static -C relocation-model=static
-    if echo 'fn main() {}' | rustc "$@" -o "$scratch/trial" - 2>/dev/null && "$scratch/trial"; then
+    if echo 'fn main() {}' | rustc "$@" -o "$scratch/trial" - 2>/dev/null; then
         echo "$@"
     else
         echo 'There is no static C library here, so hookkit is linked dynamically.' >&2
