@@ -101,8 +101,12 @@ impl Places {
         }
         let listed = PLACES.iter().find(|(glob, _)| fast_glob::glob_match(glob, &name));
         let listed = listed.map(|&(_, place)| place);
-        if listed.is_some_and(Place::is_vital) || !is_local {
+        if listed.is_some_and(Place::is_vital) {
             return listed;
+        }
+        if !is_local {
+            // `loss` cannot look there, and a folder such as /data is usually a volume.
+            return listed.or((full.rfind('/') == Some(0)).then_some(Place::Installed));
         }
         let holds = |inner: &String| below(inner, &full).is_some_and(|rest| !rest.is_empty());
         if holds(&self.projects[0]) && full != self.projects[1] || holds(&self.projects[1]) {

@@ -9,6 +9,7 @@ use crate::effect::{Effect, Spelling, Step};
 use crate::eval::hole;
 use crate::os;
 use crate::programs::hazard::is_storage_device;
+use crate::stack::rebuildable;
 use crate::verdict::{Finding, Level, Rule};
 
 pub const SYSTEM: Rule = Rule {
@@ -40,6 +41,14 @@ enum Reach {
     Contents,
     /// Some of what is in it, or all: which cannot be known.
     Unknown,
+    /// What a search by name finds anywhere below it.
+    Matches,
+}
+
+impl Reach {
+    fn is_known(self) -> bool {
+        matches!(self, Self::Itself | Self::Contents)
+    }
 }
 
 struct Target<'a> {
@@ -88,19 +97,29 @@ impl<'a> System<'a> {
             (Place::VitalFile, _) => false,
             (_, Reach::Itself) => !recursive,
             (Place::Scratch, _) => true,
-            (place, Reach::Unknown) => !place.is_vital(),
+            (place, Reach::Unknown) => {
+                !place.is_vital() && !recursive && *spelling != Spelling::Found
+            }
+            (place, Reach::Matches) => !place.is_vital() || self.is_litter(path, place),
             (_, Reach::Contents) => false,
         };
         if is_harmless {
             return None;
         }
-        let is_certain = target.place.is_vital() && target.reach != Reach::Unknown;
+        let is_certain = target.place.is_vital() && target.reach.is_known();
         let (rule, advice) = if is_certain {
             (&SYSTEM, "Name only the files that should go, and check for an empty variable.")
         } else {
             (&OUTSIDE, "Name only the files that should go, or have the user confirm it.")
         };
         Some(self.finding(rule, step, verb, &target, advice))
+    }
+
+    /// Whether a search of someone's own folders is only for caches, logs and the like.
+    fn is_litter(&self, path: &Path, place: Place) -> bool {
+        let name = os::to_text(path.file_name().unwrap_or_default()).replace(hole::is_hole, "");
+        matches!(place, Place::Home | Place::AboveProject)
+            && rebuildable::is_rebuildable(self.cx, &self.cx.home.join(name))
     }
 
     fn permissions(
@@ -116,7 +135,7 @@ impl<'a> System<'a> {
             Place::VitalFile | Place::Root => true,
             Place::System => recursive || target.reach != Reach::Contents,
             Place::Home | Place::Keys | Place::AboveProject => {
-                recursive || target.reach == Reach::Unknown
+                recursive || !target.reach.is_known()
             }
             Place::Installed | Place::Scratch | Place::Personal => false,
         };
@@ -172,8 +191,18 @@ impl<'a> System<'a> {
             }
             _ => None,
         };
-        let unknown = || swept_folder(path, is_unknown).map(|folder| (folder, Reach::Unknown));
-        swept.and_then(at).or_else(|| at(unknown().unwrap_or((path, Reach::Itself))))
+        let own = match swept_folder(path, is_unknown) {
+            Some(folder) => (folder, Reach::Unknown),
+            None if *spelling == Spelling::Found && hole::path_has_holes(path) => {
+                (hole::known_prefix(path), Reach::Matches)
+            }
+            None => (path, Reach::Itself),
+        };
+        // In a container, a hole at the top stands for a working folder that we do not know.
+        let is_placed = step.host.is_none()
+            || hole::known_prefix(path).parent().is_some()
+            || !hole::path_has_holes(path);
+        swept.and_then(at).or_else(|| at(own)).filter(|_| is_placed)
     }
 
     fn finding(
@@ -187,7 +216,7 @@ impl<'a> System<'a> {
         let extent = match target.reach {
             Reach::Itself => "",
             Reach::Contents => "everything in ",
-            Reach::Unknown => "files that cannot be listed beforehand in ",
+            Reach::Unknown | Reach::Matches => "files that cannot be listed beforehand in ",
         };
         // `.` would hide how much is at stake.
         let name = match self.cx.show(target.path) {
