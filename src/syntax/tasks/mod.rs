@@ -32,7 +32,7 @@ pub trait Surroundings {
 
     /// What a line of shell prints.
     fn output(&mut self, _command: &str) -> String {
-        self.unknown().to_owned()
+        self.unknown()
     }
 
     /// The existing paths that fit a glob.
@@ -45,8 +45,12 @@ pub trait Surroundings {
     }
 
     /// What stands in for text that cannot be known.
-    fn unknown(&self) -> &'static str {
-        "\u{fffd}"
+    fn unknown(&self) -> String {
+        char::REPLACEMENT_CHARACTER.into()
+    }
+
+    fn is_known(&self, text: &str) -> bool {
+        !text.contains(&self.unknown())
     }
 }
 

@@ -124,7 +124,7 @@ impl Walker<'_, '_> {
             let is_end =
                 |c: char| if rest[start..].starts_with('%') { c.is_alphabetic() } else { c == '}' };
             let Some((inside, after)) = rest[start + 1..].split_once(is_end) else { break };
-            let value = match inside.parse() {
+            let value = match inside.parse::<usize>() {
                 _ if inside.is_empty() => next.next().cloned(),
                 Ok(index) if rest[start..].starts_with('{') => args.plain.get(index).cloned(),
                 _ => args.option(inside).or_else(|| Some(self.derived(next.next()))),

@@ -195,7 +195,7 @@ impl Scope<'_> {
         let value = (self.depth < DEEPEST).then(|| self.known_value(expression)).flatten();
         self.depth -= 1;
         let value = value.filter(|value| value.len() < LONGEST_TEXT);
-        value.unwrap_or_else(|| self.around.unknown().to_owned())
+        value.unwrap_or_else(|| self.around.unknown())
     }
 
     fn known_value(&mut self, expression: &Expression) -> Option<String> {
@@ -207,7 +207,7 @@ impl Scope<'_> {
             Expression::IfEqual(parts) => {
                 let [left, right, same, different] = &**parts;
                 let (left, right) = (self.value(left), self.value(right));
-                let is_unknown = format!("{left}{right}").contains(self.around.unknown());
+                let is_unknown = !self.around.is_known(&left) || !self.around.is_known(&right);
                 self.value(if left == right || is_unknown { same } else { different })
             }
             Expression::Call(name, args) => {

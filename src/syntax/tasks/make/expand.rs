@@ -77,7 +77,7 @@ impl<'a> Expander<'a> {
     pub fn text(&mut self, text: &str) -> String {
         self.expansions += 1;
         if self.depth > DEEPEST || self.expansions > MOST_EXPANSIONS {
-            return self.around.unknown().to_owned();
+            return self.around.unknown();
         }
         self.depth += 1;
         let (mut expanded, mut rest) = (String::new(), text);
@@ -92,7 +92,7 @@ impl<'a> Expander<'a> {
             rest = after;
             if expanded.len() > LONGEST_TEXT {
                 self.expansions = MOST_EXPANSIONS;
-                expanded = self.around.unknown().to_owned();
+                expanded = self.around.unknown();
             }
         }
         self.depth -= 1;
@@ -188,7 +188,7 @@ impl<'a> Expander<'a> {
             _ => {
                 let args: Vec<_> = args.iter().map(|arg| self.text(arg)).collect();
                 let args: Vec<_> = args.iter().map(String::as_str).collect();
-                pure(function, &args).unwrap_or_else(|| self.around.unknown().to_owned())
+                pure(function, &args).unwrap_or_else(|| self.around.unknown())
             }
         }
     }

@@ -117,7 +117,7 @@ impl Reader<'_> {
                 (side(left), side(right))
             }
         };
-        let is_known = [&left, &right].iter().all(|side| !side.contains(self.around.unknown()));
+        let is_known = [&left, &right].iter().all(|side| self.around.is_known(side));
         is_known.then(|| (left == right) == matches!(test, "ifeq" | "ifndef"))
     }
 
