@@ -122,11 +122,11 @@ impl Removal<'_> {
     fn unconfigure(&mut self, file: &TextFile, places: &Places, receipt: &mut Receipt) {
         let was_written = receipt.edits.contains_key(&key(&file.path));
         if let Some(edit) = receipt.last_word_on(file) {
-            self.plan.edit(file, edit.before.clone(), "the config, as init wrote it");
+            self.plan.edit(file, edit.before.clone(), "unedited since init");
         } else if file.text.is_none() || (self.unwired.is_empty() && !was_written) {
             // There is nothing of ours.
         } else if file.text == self.as_init_writes(&file.path, places) && !file.path.is_symlink() {
-            self.plan.edit(file, None, "the config, as init wrote it");
+            self.plan.edit(file, None, "unedited since init");
         } else {
             let shown = self.cx.show(&file.path);
             self.plan.notes.push(format!("{shown} is kept, because it has been edited."));
@@ -170,7 +170,7 @@ impl Removal<'_> {
         if after.is_none() {
             self.drop_folder_of(&path, receipt);
         }
-        self.plan.edit(&file, after, "takes out hookkit's lines");
+        self.plan.edit(&file, after, "takes out our lines");
         Ok(())
     }
 }
@@ -196,7 +196,7 @@ fn purge(cx: &Context, in_project: bool, other_users: &[String], plan: &mut Plan
         let (binary, users) = (cx.show(&cx.state.binary()), text::first_few(other_users));
         plan.notes.push(format!("{binary} is kept for {users}."));
     } else if cx.state.bin_dir().exists() {
-        plan.purges.push((cx.state.bin_dir(), "the guard, which nothing else uses"));
+        plan.purges.push((cx.state.bin_dir(), "the guard, now unused"));
     }
     plan.leftovers.extend([cx.state.projects_dir(), cx.state.root.clone()]);
 }

@@ -177,6 +177,22 @@ fn a_custom_rule_is_tried_on_its_examples() {
 }
 
 #[test]
+fn an_active_flow_and_scope_are_shown_and_damaged_ones_are_problems() {
+    let sandbox = Sandbox::with_files(&[]).installed();
+    sandbox.hookkit(&["flow", "start", "release", "--stage", "build"]).ok();
+    sandbox.hookkit(&["scope", "set", "frontend", "--write", "web/**"]).ok();
+    let shown = sandbox.diagnosed("ok");
+    assert!(shown.contains("release") && shown.contains("frontend"), "{shown}");
+    sandbox
+        .set_up("cd ~/.hookkit/projects/*; for f in scopes.json flows/*.json; do echo x >$f; done");
+    sandbox.assert_problem("hookkit flow abort");
+    sandbox.assert_problem("hookkit scope clear");
+    sandbox.hookkit(&["flow", "abort"]).ok();
+    sandbox.hookkit(&["scope", "clear", "--all"]).ok();
+    sandbox.hookkit(&["doctor"]).ok();
+}
+
+#[test]
 fn only_a_change_that_ends_the_hooks_is_held_back() {
     let sandbox = Sandbox::with_files(&[]).installed();
     let local = sandbox.read(LOCAL);

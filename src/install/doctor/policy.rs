@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
+use anyhow::Result;
+
 use super::Diagnosis;
 use super::probes::judge;
 use crate::config::{self, CommandRule};
 use crate::context::Context;
 use crate::install::setup::Audience;
 use crate::stack::detect::{self, Stack};
+use crate::stack::formatters;
 use crate::verdict::{Level, check_of};
 use crate::{checks, text};
 
@@ -43,8 +46,18 @@ pub fn of_checks(cx: &Context) -> Vec<Diagnosis> {
         found.extend(when_on(cx, "format", || of_formatters(cx, &stack)));
         found.extend(when_on(cx, "done", || of_tests(cx, &stack)));
     }
+    found.extend(of_state("flow", checks::flow::describe(cx), "Run `hookkit flow abort`."));
+    found.extend(of_state("scope", checks::scope::describe(cx), "Run `hookkit scope clear --all`."));
     found.extend(cx.config().commands.iter().flat_map(|rule| of_custom_rule(cx, rule)));
     found
+}
+
+/// A check that does nothing until somebody starts it, from the state that its hook would read.
+fn of_state(check: &'static str, state: Result<Option<String>>, fix: &str) -> Option<Diagnosis> {
+    match state {
+        Ok(active) => Some(Diagnosis::ok(check, active?)),
+        Err(error) => Some(Diagnosis::problem(check, format!("{error:#}"), fix)),
+    }
 }
 
 fn when_on(
@@ -76,7 +89,7 @@ fn of_formatters(cx: &Context, stack: &Stack) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     let mut working = Vec::new();
     let is_same = |entry: &config::FormatterEntry, adopted: &detect::Formatter| {
-        entry.tool == adopted.tool
+        entry.tool.eq_ignore_ascii_case(adopted.tool)
             && cx.project.root.join(&entry.root) == cx.project.root.join(&adopted.root)
     };
     for adopted in &stack.formatters {
@@ -87,13 +100,19 @@ fn of_formatters(cx: &Context, stack: &Stack) -> Vec<Diagnosis> {
         } else if adopted.installed {
             working.push(name);
         } else {
-            let message =
-                format!("the program of {name} is missing, so its files are not formatted");
-            found.push(Diagnosis::warning("format", message, "Install the project's tools."));
+            let message = format!("{name} is missing, so edits are not formatted");
+            found.push(Diagnosis::warning(
+                "format",
+                message,
+                "Install it, as you would for this project.",
+            ));
         }
     }
     for entry in listed {
-        if !stack.formatters.iter().any(|adopted| is_same(entry, adopted)) {
+        if formatters::named(&entry.tool).is_none() {
+            let message = format!("hookkit knows no formatter called `{}`", entry.tool);
+            found.push(Diagnosis::problem("format", message, "Use a name from `hookkit detect`."));
+        } else if !stack.formatters.iter().any(|adopted| is_same(entry, adopted)) {
             let message =
                 format!("nothing shows that the project uses {}", placed(&entry.tool, &entry.root));
             found.push(drift("format", &message, "If it does not, remove its `[[formatter]]`"));

@@ -1,7 +1,7 @@
 //! Runs the wired lines. Only hookkit's own text is ever run, never a line that a file holds.
 
-use super::Diagnosis;
-use crate::claude::wiring::{GUARD, STANDARD};
+use super::{Diagnosis, Status};
+use crate::claude::wiring::{GUARD, Line, STANDARD};
 use crate::context::Context;
 use crate::event::{Action, Dialect};
 use crate::hooks;
@@ -22,13 +22,16 @@ pub fn prove_guard(cx: &Context) -> Vec<Diagnosis> {
     let is_stopped = |command: &&str| judge(cx, command).decision != Decision::Pass;
     let stops = match DANGEROUS.into_iter().find(is_stopped) {
         Some(command) => expect(cx, command, true),
+        None if cx.config().rules.is_empty() && cx.config().exceptions.is_empty() => {
+            expect(cx, DANGEROUS[0], true)
+        }
         None => Diagnosis::warning(
             "guard",
-            format!("even `{}` passes", DANGEROUS[0]),
-            "Look at `[rules]` and the exceptions in the config.",
+            format!("the config lets even `{}` pass", DANGEROUS[0]),
+            "Look at its `[rules]` and exceptions.",
         ),
     };
-    if stops.status == super::Status::Problem {
+    if stops.status == Status::Problem {
         return vec![stops];
     }
     vec![stops, expect(cx, HARMLESS, is_stopped(&HARMLESS))]
@@ -50,7 +53,7 @@ fn expect(cx: &Context, command: &str, must_stop: bool) -> Diagnosis {
 
 pub fn other_events(cx: &Context) -> Vec<Diagnosis> {
     let lines: Vec<_> = STANDARD.into_iter().filter(|&line| *line != GUARD).collect();
-    let failure = |line: &&crate::claude::wiring::Line| {
+    let failure = |line: &&Line| {
         let error = line.probe(&cx.project.root, HARMLESS).err()?;
         Some(Diagnosis::problem("hooks", format!("{} fails: {error:#}", line.event), REINSTALL))
     };
