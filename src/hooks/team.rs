@@ -22,7 +22,8 @@ const MOST_REFUSED_STOPS: u32 = 3;
 const REFUSED_STOPS: &str = "team-stops";
 
 pub(super) fn has_hooks(cx: &Context) -> bool {
-    !cx.config().hooks.is_empty() && cx.is_on(&custom::HOOK)
+    // `doctor` probes without a session, and must not start them.
+    cx.session.is_some() && !cx.config().hooks.is_empty() && cx.is_on(&custom::HOOK)
 }
 
 /// Runs the programs for this event side by side.
