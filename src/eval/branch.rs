@@ -152,7 +152,7 @@ impl Shell<'_> {
     }
 
     /// Goes on whatever the status was.
-    pub(super) fn settle(&mut self, status: Status) {
+    pub fn settle(&mut self, status: Status) {
         self.last_status = status;
         if self.on_failure.is_none() {
             self.decided_by_text.set(false);
@@ -193,11 +193,7 @@ impl Shell<'_> {
     }
 
     /// Evaluates `body`, and has the ways that leave it by one of `jumps` meet its end.
-    pub(super) fn catching(
-        &mut self,
-        jumps: &[Jump],
-        body: impl FnOnce(&mut Self) -> Status,
-    ) -> Status {
+    pub fn catching(&mut self, jumps: &[Jump], body: impl FnOnce(&mut Self) -> Status) -> Status {
         let earlier = self.parked.len();
         let status = body(self);
         let caught: Vec<_> =

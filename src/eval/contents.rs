@@ -150,6 +150,11 @@ impl Shell<'_> {
         sources
     }
 
+    /// Whether some of `text` was read from this file.
+    pub fn comes_from(&self, text: &str, path: &Path) -> bool {
+        self.sources(text, None).iter().any(|source| source.path == path)
+    }
+
     /// Plays a write on the world.
     pub(super) fn store(&mut self, path: &Path, mode: WriteMode, text: &str) {
         let old = match mode {

@@ -217,18 +217,22 @@ impl Shell<'_> {
             }
             return arguments.push(field.text);
         }
-        let spelling =
-            Spelling::Glob(crate::paths::lexical(&self.cwd().join(os::to_path(&field.text))));
-        let mut found = if hole::has_holes(&field.text) || hole::path_has_holes(self.cwd()) {
-            vec![field.text.replace(['*', '?'], &hole::unknown())]
+        arguments.append(&mut self.glob(&field.text, &field.pattern));
+    }
+
+    /// The operands that a pattern gives, which is its `text` itself when nothing fits.
+    pub fn glob(&mut self, text: &str, pattern: &str) -> Vec<String> {
+        let spelling = Spelling::Glob(crate::paths::lexical(&self.cwd().join(os::to_path(text))));
+        let mut found = if hole::has_holes(text) || hole::path_has_holes(self.cwd()) {
+            vec![text.replace(['*', '?'], &hole::unknown())]
         } else {
-            self.world.glob(self.cwd(), &field.pattern, self.state.flags.glob_dots)
+            self.world.glob(self.cwd(), pattern, self.state.flags.glob_dots)
         };
         if found.is_empty() {
-            found.push(field.text);
+            found.push(text.to_owned());
         }
         self.spellings.extend(found.iter().map(|path| (path.clone(), spelling.clone())));
-        arguments.append(&mut found);
+        found
     }
 }
 

@@ -10,7 +10,8 @@ use super::{Shell, Status, hole};
 use crate::effect::{Effect, Run};
 use crate::limits::{self, Limit};
 use crate::programs;
-use crate::syntax;
+use crate::syntax::tree::Command;
+use crate::syntax::{self, Unreadable};
 
 /// Launchers that a project keeps, whose text says nothing about what a call to them does.
 const VENDORED_LAUNCHERS: [&str; 3] = ["gradlew", "mvnw", "configure"];
@@ -25,6 +26,15 @@ impl Shell<'_> {
 
     /// Runs a command from its expanded arguments, as a wrapper does. Functions are not looked up.
     pub fn run(&mut self, argv: &[String]) -> Status {
+        self.run_as(argv, |shell, args| shell.launch(&argv[0], args, argv))
+    }
+
+    /// Records that a command starts, and has `model` act it out.
+    pub fn run_as(
+        &mut self,
+        argv: &[String],
+        model: impl FnOnce(&mut Self, &[String]) -> Status,
+    ) -> Status {
         let Some((program, args)) = argv.split_first() else { return Status::Ok };
         if self.place.nesting == limits::NESTING {
             self.give_up(Limit::Nesting);
@@ -44,7 +54,7 @@ impl Shell<'_> {
         let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
         let outer = mem::replace(&mut self.place.program, name.trim_end_matches(".exe").into());
         self.place.nesting += 1;
-        let status = self.launch(program, args, argv);
+        let status = model(self, args);
         self.place.nesting -= 1;
         (self.place.parent, self.place.program) = (parent, outer);
         status
@@ -235,9 +245,19 @@ impl Shell<'_> {
 
     /// Runs shell code in this shell, as `eval` does.
     pub fn eval(&mut self, code: &str) -> Status {
+        self.parsing(code, syntax::shell::parse, Self::execute)
+    }
+
+    /// Reads code with `parse`, and gives its tree to `run`.
+    pub fn parsing(
+        &mut self,
+        code: &str,
+        parse: fn(&str) -> Result<Command, Unreadable>,
+        run: impl FnOnce(&mut Self, &Command) -> Status,
+    ) -> Status {
         let Some(code) = self.code(code) else { return Status::Unknown };
-        match syntax::shell::parse(&code) {
-            Ok(command) => self.execute(&command),
+        match parse(&code) {
+            Ok(command) => run(self, &command),
             // The agent cannot write a project's script more simply, and `undo` covers it.
             Err(_) if !self.place.scripts.is_empty() => self.opaque(),
             Err(unreadable) => {

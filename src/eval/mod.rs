@@ -183,7 +183,7 @@ impl<'cx> Shell<'cx> {
 
     /// Names the command that the next steps come from, unless it is inside a script.
     pub fn set_fragment(&mut self, text: &Rc<str>) {
-        if self.place.scripts.is_empty() {
+        if self.place.scripts.is_empty() && !text.is_empty() {
             self.place.fragment = text.clone();
         }
     }

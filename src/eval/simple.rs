@@ -107,9 +107,17 @@ impl Shell<'_> {
     }
 
     fn run_or_call(&mut self, argv: &[String]) -> Status {
-        match argv.first().and_then(|name| self.state.functions.get(name)).cloned() {
-            Some(body) => self.call(&argv[0], &body, &argv[1..]),
-            None => self.run(argv),
+        let (functions, dialect) = (&self.state.functions, self.state.flags.dialect);
+        // PowerShell's names are kept in lower case.
+        let find = |name: &String| {
+            functions
+                .get(name)
+                .or_else(|| dialect.and_then(|_| functions.get(&name.to_lowercase())))
+        };
+        match (argv.first().and_then(find).cloned(), dialect) {
+            (Some(body), _) => self.call(&argv[0], &body, &argv[1..]),
+            (None, Some(dialect)) => dialect(self, argv),
+            (None, None) => self.run(argv),
         }
     }
 

@@ -25,7 +25,7 @@ pub(super) struct Variable {
     exported: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Flags {
     /// `set -e`.
     pub exit_on_error: bool,
@@ -39,6 +39,8 @@ pub struct Flags {
     pub glob_dots: bool,
     /// Whether this may be zsh, which does not split an unquoted variable.
     pub maybe_zsh: bool,
+    /// What runs a command, given all its words, in a shell with commands of its own.
+    pub dialect: Option<crate::programs::Model>,
 }
 
 #[derive(Clone, Debug)]

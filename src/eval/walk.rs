@@ -20,7 +20,7 @@ const COMMANDS_BEFORE_HASTE: usize = 50_000;
 const MOST_DEPTH: usize = 400;
 
 impl Shell<'_> {
-    pub(super) fn execute(&mut self, command: &Command) -> Status {
+    pub fn execute(&mut self, command: &Command) -> Status {
         // In the call itself, what only the disk keeps from running is still read: `danger` does
         // not depend on what exists. A script's other branches are no part of the call.
         let is_unread = self.state.ruled_out || !self.place.scripts.is_empty();

@@ -1,0 +1,127 @@
+//! Reads PowerShell into the shell tree, so that one evaluator serves both.
+//!
+//! Every value is text, and a list has an item on each line. A file object is its path. Operators,
+//! members and .NET calls become calls of the command [`OPERATOR`].
+//!
+//! tree-sitter-powershell reads statements and expressions well, but fails on everyday arguments
+//! such as `./build.ps1` and `$env:TEMP\*`. So commands and strings are masked before it sees the
+//! text, and read here.
+
+mod command;
+mod lower;
+mod scan;
+
+use tree_sitter::Parser;
+
+use super::Unreadable;
+use super::tree::{Command, Operation, Parameter, Part, PartKind, Simple, Word};
+use crate::limits::{self, Limit};
+
+/// No command can be called this.
+pub const OPERATOR: &str = "(operator)";
+/// Stands for a newline inside one item, where a real one would part two.
+pub const NEWLINE_IN_STRING: &str = "\u{2028}";
+/// Starts each entry of a hash table.
+pub const SPLAT: char = '\x1f';
+
+type Result<T> = std::result::Result<T, Unreadable>;
+
+pub fn parse(source: &str) -> Result<Command> {
+    let mut parser = Parser::new();
+    parser
+        .set_language(&tree_sitter_powershell::LANGUAGE.into())
+        .map_err(|error| near(&error.to_string()))?;
+    Reader { parser, depth: 0 }.read(source, |lowering, root| lowering.statement(root))
+}
+
+struct Reader {
+    parser: Parser,
+    depth: usize,
+}
+
+impl Reader {
+    fn read<T>(
+        &mut self,
+        source: &str,
+        lower: fn(&mut lower::Lowering, tree_sitter::Node) -> Result<T>,
+    ) -> Result<T> {
+        let source = source
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace(NEWLINE_IN_STRING, "\n");
+        let rest_from = |at: usize| near(&source[source.floor_char_boundary(at)..]);
+        let mut masked = scan::mask(&source).map_err(rest_from)?;
+        if masked
+            .split(|&c| c == b'\n' || c == b';')
+            .any(|line| memchr::memchr_iter(b'|', line).count() >= limits::PIPELINE_STAGES)
+        {
+            return Err(Unreadable::Limit(Limit::Pipeline));
+        }
+        // The grammar wants a statement in every script.
+        if masked.trim_ascii().is_empty() {
+            masked.push(b';');
+        }
+        let tree = self.parser.parse(&masked, None).ok_or_else(|| rest_from(0))?;
+        let mut faulty = tree.root_node();
+        while let Some(inner) =
+            faulty.children(&mut faulty.walk()).find(tree_sitter::Node::has_error)
+        {
+            faulty = inner;
+        }
+        if faulty.has_error() {
+            return Err(rest_from(faulty.start_byte()));
+        }
+        self.depth += 1;
+        if self.depth > limits::NESTING {
+            return Err(Unreadable::Limit(Limit::Nesting));
+        }
+        let lowered = lower(
+            &mut lower::Lowering { reader: self, source: &source, depth: 0 },
+            tree.root_node(),
+        );
+        self.depth -= 1;
+        lowered
+    }
+
+    fn value_of(&mut self, source: &str) -> Result<Word> {
+        self.read(source, |lowering, root| lowering.value(root))
+    }
+}
+
+fn near(rest: &str) -> Unreadable {
+    Unreadable::Syntax(rest.chars().take(60).collect())
+}
+
+/// The shell variable that holds a PowerShell one. Only those of `env:` keep their own name.
+pub fn storage_name(name: &str) -> String {
+    let name = name.to_lowercase();
+    match name.split_once(':').unwrap_or(("", &name)) {
+        ("env", name) => name.to_uppercase(),
+        (_, "psitem") => "ps__".to_owned(),
+        (_, "args") => "@".to_owned(),
+        (_, name @ ("home" | "pwd")) => name.to_uppercase(),
+        (_, name) => format!("ps_{name}"),
+    }
+}
+
+fn word(text: &str) -> Part {
+    Part { kind: PartKind::Text(text.to_owned()), quoted: true }
+}
+
+fn variable(name: &str) -> Part {
+    let parameter = Parameter { name: storage_name(name), index: None, operation: Operation::None };
+    Part { kind: PartKind::Parameter(Box::new(parameter)), quoted: true }
+}
+
+fn call(operator: &str, operands: impl IntoIterator<Item = Word>) -> Command {
+    let words = [OPERATOR, operator].map(|name| Word::text(name, true)).into_iter().chain(operands);
+    Command::Simple(Simple { words: words.collect(), ..Simple::default() })
+}
+
+fn output_of(command: Command) -> Word {
+    Word(vec![Part { kind: PartKind::Substitution(Box::new(command)), quoted: true }])
+}
+
+fn operation(operator: &str, operands: impl IntoIterator<Item = Word>) -> Word {
+    output_of(call(operator, operands))
+}
