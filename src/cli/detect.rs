@@ -22,6 +22,10 @@ pub struct Args {
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
     let cx = Context::at(folder)?;
     let stack = detect::detect(&cx, &cx.project.root);
+    for (file, why) in &stack.malformed {
+        let why = why.lines().next().unwrap_or_default();
+        output::note(text::printable(&format!("skipped {}: {why}", file.display()), 300));
+    }
     if args.json {
         output::json(&stack)?;
         return Ok(ExitCode::SUCCESS);

@@ -99,7 +99,7 @@ fn only_talks(words: &[String]) -> bool {
 }
 
 fn code_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r'])
+    text.lines()
         .map(|line| line.split(" #").next().unwrap_or(line).trim())
         .filter(|line| !line.starts_with('#') && !line.starts_with("//"))
         .flat_map(|line| line.split("&&").flat_map(|part| part.split(';')))

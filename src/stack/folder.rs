@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use anyhow::Result;
 use serde_json::Value;
 use yaml_rust2::{Yaml, YamlLoader};
 
@@ -25,6 +26,7 @@ pub struct Folder {
     pub folders: Vec<String>,
     texts: RefCell<BTreeMap<String, Rc<str>>>,
     values: RefCell<BTreeMap<String, Rc<Value>>>,
+    malformed: RefCell<Vec<(String, String)>>,
     scripts: OnceCell<Vec<Script>>,
 }
 
@@ -89,12 +91,22 @@ impl Folder {
             let path = self.path.join(os::to_path(name));
             let fits = |meta: fs::Metadata| meta.is_file() && meta.len() <= LARGEST_MANIFEST;
             let text = fs::metadata(&path).is_ok_and(fits).then(|| text::read(&path).ok());
-            text.flatten().unwrap_or_default().into()
+            text.flatten().unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n").into()
         })
     }
 
     pub fn data(&self, name: &str) -> Rc<Value> {
-        remembered(&self.values, name, || Rc::new(parse(name, &self.text(name))))
+        remembered(&self.values, name, || {
+            let value = parse(name, &self.text(name)).inspect_err(|error| {
+                self.malformed.borrow_mut().push((name.to_owned(), error.to_string()));
+            });
+            Rc::new(value.unwrap_or_default())
+        })
+    }
+
+    /// The files that were read so far and could not be parsed, each with the parser's complaint.
+    pub fn malformed(&self) -> Vec<(String, String)> {
+        self.malformed.borrow().clone()
     }
 
     /// Every string at or below a JSON pointer into a file.
@@ -113,15 +125,14 @@ impl Folder {
 }
 
 /// TOML, YAML or JSON, by the name's extension.
-pub fn parse(name: &str, text: &str) -> Value {
-    let value = match name.rsplit('.').next() {
-        Some("toml") => toml_edit::de::from_str(text).ok(),
-        Some("yaml" | "yml") => YamlLoader::load_from_str(text)
-            .ok()
-            .and_then(|documents| documents.into_iter().next().map(from_yaml)),
-        _ => jsonc_parser::parse_to_serde_value(text, &Default::default()).ok(),
-    };
-    value.unwrap_or_default()
+pub fn parse(name: &str, text: &str) -> Result<Value> {
+    Ok(match name.rsplit('.').next() {
+        Some("toml") => toml_edit::de::from_str(text)?,
+        Some("yaml" | "yml") => {
+            YamlLoader::load_from_str(text)?.into_iter().next().map(from_yaml).unwrap_or_default()
+        }
+        _ => jsonc_parser::parse_to_serde_value(text, &Default::default())?,
+    })
 }
 
 pub fn strings_in(value: &Value) -> Vec<String> {

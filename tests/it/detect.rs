@@ -172,6 +172,8 @@ fn manifests_are_read_as_people_save_them_also_outside_git() {
     let stack = detect(&sandbox);
     assert_eq!(listed(&stack, "formatters", "tool"), ["black"]);
     assert_eq!(listed(&stack, "tests", "command"), ["npm test", "pytest"]);
+    let note = sandbox.hookkit(&["detect"]).ok().stderr;
+    assert!(note.starts_with("skipped composer.json: ") && note.contains("line 1"), "{note}");
 }
 
 #[test]

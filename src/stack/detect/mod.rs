@@ -20,6 +20,9 @@ pub struct Stack {
     pub formatters: Vec<Formatter>,
     pub lockfiles: Vec<PathBuf>,
     pub tests: Vec<Test>,
+    /// Manifests that gave no evidence because they cannot be parsed, and why.
+    #[serde(skip)]
+    pub malformed: Vec<(PathBuf, String)>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -45,6 +48,7 @@ pub fn detect(cx: &Context, root: &Path) -> Stack {
         formatters: formatters_in(&tree, &[root, &cx.project.main_checkout]),
         lockfiles: tree.places().flat_map(lockfiles_in).collect(),
         tests: suites::find(&tree),
+        malformed: tree.places().flat_map(malformed_in).collect(),
     }
 }
 
@@ -60,6 +64,10 @@ pub fn tests(cx: &Context) -> Vec<TestEntry> {
 fn lockfiles_in(place: Place) -> Vec<PathBuf> {
     let names = place.files.iter().filter(|name| lockfiles::named(name).is_some());
     names.map(|name| place.relative().join(os::to_path(name))).collect()
+}
+
+fn malformed_in(place: Place) -> Vec<(PathBuf, String)> {
+    place.malformed().into_iter().map(|(name, why)| (place.relative().join(name), why)).collect()
 }
 
 fn formatters_in(tree: &Tree, checkouts: &[&Path]) -> Vec<Formatter> {

@@ -80,7 +80,7 @@ impl Code {
     /// Whether the changes to a file since it held what `earlier` gives change what runs.
     pub fn is_changed_by(&self, file: &Path, earlier: impl Fn(&Path) -> Option<Vec<u8>>) -> bool {
         let earlier_part = |key| {
-            let value = folder::parse(&os::to_text(file), &text::decode(&earlier(file)?));
+            let value = folder::parse(&os::to_text(file), &text::decode(&earlier(file)?)).ok()?;
             value.get(key).map(ToString::to_string)
         };
         let differs = |config: &Config| {
