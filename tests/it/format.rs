@@ -205,10 +205,28 @@ fn a_formatter_that_removes_imports_waits_for_the_turns_end() {
     }
     assert_eq!(saved(&sandbox, "a.php", "a  d\n"), "a  d\n");
     sandbox.write("theirs.php", "by  hand\n");
-    assert_eq!(stop(&sandbox).0, Value::Null);
+    assert_eq!(stop(&sandbox).0, json!({"systemMessage": "hookkit formatted a.php."}));
     let texts = ["a.php", "theirs.php", "old/a.php"].map(|path| sandbox.read(path));
     assert_eq!(texts, ["a d\n", "by  hand\n", "a  c\n"]);
     assert_eq!(sandbox.git(&["status", "--short"]), " M a.php\n?? old/\n?? theirs.php\n");
+}
+
+#[test]
+fn mix_starts_in_its_project_and_keeps_to_its_inputs() {
+    let config = r#"[inputs: ["*.exs", "{lib,test}/**/*.{ex,exs}"], subdirectories: ["db"]]"#;
+    let sandbox =
+        project(&[("mix.exs", ""), (".formatter.exs", config), ("db/.formatter.exs", "[]")]);
+    install(&sandbox, "vendor/bin/mix", &format!("test -f mix.exs || exit 1\n{SQUEEZE}"));
+    assert_eq!(saved(&sandbox, "lib/a.ex", "a  b\n"), "a b\n");
+    assert_eq!(saved(&sandbox, "db/a.exs", "a  b\n"), "a b\n");
+    assert_eq!(saved(&sandbox, "priv/a.ex", "a  b\n"), "a  b\n");
+}
+
+#[test]
+fn a_missing_program_is_reported_once() {
+    let sandbox = project(&[("pint.json", "{}")]);
+    assert!(write(&sandbox, "a.php", "a\n").to_user().contains("pint is not installed"));
+    assert_eq!(write(&sandbox, "b.php", "a\n").0, Value::Null);
 }
 
 /// A required formatter: its set-up, in which it ignores `gen/` if it can, and a text that has an
@@ -329,6 +347,23 @@ fn real_monorepo_gives_each_file_its_nearest_formatter() {
     assert_eq!(saved(&sandbox, "web/a.js", untidy), "if (a) {\n        b();\n}\n");
     assert_eq!(saved(&sandbox, "web/gen/a.js", untidy), untidy);
     assert_eq!(saved(&sandbox, "api/a.md", "*  a\n"), "- a\n");
+}
+
+#[test]
+#[ignore = "needs Biome"]
+fn real_biome_member_inherits_from_the_root() {
+    let sandbox = project(&[
+        (
+            "biome.json",
+            r#"{"formatter": {"indentStyle": "space"}, "files": {"includes": ["**", "!ui/gen"]}}"#,
+        ),
+        ("api/biome.json", r#"{"root": false, "extends": "//", "formatter": {"indentWidth": 4}}"#),
+        ("ui/package.json", r#"{"scripts": {"lint": "biome check"}}"#),
+    ]);
+    let untidy = "if(a){b()}\n";
+    assert_eq!(saved(&sandbox, "api/a.js", untidy), "if (a) {\n    b();\n}\n");
+    assert_eq!(saved(&sandbox, "ui/a.js", untidy), "if (a) {\n  b();\n}\n");
+    assert_eq!(saved(&sandbox, "ui/gen/a.js", untidy), untidy);
 }
 
 #[test]

@@ -47,6 +47,10 @@ pub fn choose(cx: &Context, file: &Path) -> Result<Choice> {
     if setup.ignored || inside.starts_with(".git") {
         return Ok(Choice::None);
     }
+    let Some(program) = tool.program(inside, &[root, &cx.project.main_checkout]) else {
+        let tool = tool.name;
+        return Ok(Choice::Held(format!("cannot format on save: {tool} is not installed.")));
+    };
     if let Some(checkout) = &checkout {
         if let Some(config) = unapproved_code(checkout, tool, &folders)? {
             let (tool, config) = (tool.name, cx.show(&config));
@@ -59,13 +63,8 @@ pub fn choose(cx: &Context, file: &Path) -> Result<Choice> {
             return Ok(Choice::None);
         }
     }
-    Ok(match tool.program(inside, &[root, &cx.project.main_checkout]) {
-        Some(program) => Choice::Run(Job { tool, program, file: file.to_owned(), folder, setup }),
-        None => Choice::Held(format!(
-            "does not format on save with {}, because its program is not installed.",
-            tool.name
-        )),
-    })
+    let folder = setup.folder.clone().unwrap_or(folder);
+    Ok(Choice::Run(Job { tool, program, file: file.to_owned(), folder, setup }))
 }
 
 fn joined(root: &Path, inside: &Path) -> PathBuf {

@@ -5,7 +5,7 @@ mod record;
 mod run;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -32,6 +32,9 @@ const LARGEST_FILE: u64 = 2 << 20;
 /// No further file is begun after this, so that the hook ends within its timeout.
 const BUDGET: Duration = Duration::from_secs(20);
 
+/// With more deleted files than this, a move is known only by the name that it keeps.
+const MOST_COMPARED: usize = 16;
+
 pub fn after_tool(cx: &Context, changes: &[Change], reply: &mut Reply) -> Result<()> {
     let is_edit = |change: &&Change| change.kind != ChangeKind::Deleted && !change.by_git;
     let edits: Vec<_> = changes.iter().filter(is_edit).collect();
@@ -46,11 +49,10 @@ pub fn after_tool(cx: &Context, changes: &[Change], reply: &mut Reply) -> Result
     }
     let formatted = pass.finish()?;
     if !formatted.is_empty() {
-        let names: Vec<_> = formatted.iter().map(|path| cx.show(path)).collect();
         reply.to_agent.push(format!(
             "hookkit ran the project's formatter on {}. Only the layout changed; read the lines \
              again before you edit them.",
-            text::first_few(&names)
+            text::first_few(&formatted)
         ));
     }
     Ok(())
@@ -62,14 +64,19 @@ pub fn at_stop(cx: &Context, stop: &Stop, reply: &mut Reply) -> Result<()> {
         return Ok(());
     }
     let mut pass = Pass::new(cx, reply)?;
-    for path in pass.record.due(cx.origin.subagent.as_ref(), stop.background_tasks_running) {
+    for path in pass.record.due(stop.background_tasks_running) {
         pass.visit(&path, |pass, job, text| {
             // Otherwise somebody else has changed it since, and may still be at work.
             if pass.record.is_ours(&job.file, text) { pass.format(job, text) } else { Ok(()) }
         })?;
         pass.record.stop_waiting(&path);
     }
-    pass.finish().map(drop)
+    let formatted = pass.finish()?;
+    // The agent may have committed them already, and telling it would prolong the turn.
+    if !formatted.is_empty() {
+        reply.to_user.push(format!("hookkit formatted {}.", text::first_few(&formatted)));
+    }
+    Ok(())
 }
 
 fn is_active(cx: &Context) -> bool {
@@ -88,11 +95,13 @@ fn earlier_text(cx: &Context, change: &Change, now: &[u8], all: &[Change]) -> Ea
         return change.before(cx).map_or(Earlier::Unknown, Earlier::Text);
     }
     // A file that was moved here is no newer than it was.
-    let is_source = |other: &Change| {
-        let text = (other.kind == ChangeKind::Deleted).then(|| other.before(cx))??;
-        (text == now || other.path.file_name() == change.path.file_name()).then_some(text)
+    let deleted: Vec<_> = all.iter().filter(|other| other.kind == ChangeKind::Deleted).collect();
+    let moved_from = |other: &&Change| {
+        let is_namesake = other.path.file_stem() == change.path.file_stem();
+        let text = (is_namesake || deleted.len() <= MOST_COMPARED).then(|| other.before(cx))??;
+        (is_namesake || text == now).then_some(text)
     };
-    all.iter().find_map(is_source).map_or(Earlier::Nothing, Earlier::Text)
+    deleted.iter().find_map(moved_from).map_or(Earlier::Nothing, Earlier::Text)
 }
 
 /// One hook call's way through its files.
@@ -101,7 +110,7 @@ struct Pass<'a> {
     reply: &'a mut Reply,
     record: Record,
     deadline: Instant,
-    formatted: Vec<PathBuf>,
+    formatted: Vec<String>,
     /// Files that there was no time for.
     left: Vec<String>,
 }
@@ -148,7 +157,7 @@ impl<'a> Pass<'a> {
         if !was_tidy {
             Ok(())
         } else if job.setup.removes_imports {
-            self.record.wait(&job.file, text, self.cx.origin.subagent.as_ref());
+            self.record.wait(&job.file, text, self.cx.origin.subagent.is_some());
             Ok(())
         } else {
             self.format(job, text)
@@ -164,7 +173,7 @@ impl<'a> Pass<'a> {
         self.record.leave(&job.file, formatted.as_deref().unwrap_or(text));
         if formatted.is_some() {
             changes::rewrote(self.cx, &job.file)?;
-            self.formatted.push(job.file.clone());
+            self.formatted.push(self.cx.show(&job.file));
         }
         Ok(())
     }
@@ -183,7 +192,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Saves the record, and returns the files that changed.
-    fn finish(self) -> Result<Vec<PathBuf>> {
+    fn finish(self) -> Result<Vec<String>> {
         if !self.left.is_empty() {
             let files = text::first_few(&self.left);
             self.reply

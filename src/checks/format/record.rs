@@ -7,7 +7,6 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
-use crate::event::Subagent;
 use crate::state::document::Document;
 use crate::{os, state};
 
@@ -17,20 +16,14 @@ type Files = BTreeMap<String, Entry>;
 struct Entry {
     /// The hash of the text that we last saw. Whatever is unformatted in it is the agent's doing.
     left_as: String,
-    waits_for: Option<Turn>,
+    /// Who edited it, if it waits for the turn's end.
+    waits_for: Option<Author>,
 }
 
-/// Whose turn must end.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Turn {
-    Main,
-    Subagent(String),
-}
-
-impl Turn {
-    fn of(subagent: Option<&Subagent>) -> Self {
-        subagent.map_or(Self::Main, |subagent| Self::Subagent(subagent.id.clone()))
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Author {
+    MainThread,
+    Subagent,
 }
 
 pub struct Record {
@@ -56,8 +49,9 @@ impl Record {
             .insert(os::to_text(file), Entry { left_as: state::key(text), waits_for: None });
     }
 
-    pub fn wait(&mut self, file: &Path, text: &[u8], subagent: Option<&Subagent>) {
-        let entry = Entry { left_as: state::key(text), waits_for: Some(Turn::of(subagent)) };
+    pub fn wait(&mut self, file: &Path, text: &[u8], by_subagent: bool) {
+        let author = if by_subagent { Author::Subagent } else { Author::MainThread };
+        let entry = Entry { left_as: state::key(text), waits_for: Some(author) };
         self.changed.insert(os::to_text(file), entry);
     }
 
@@ -68,12 +62,11 @@ impl Record {
         }
     }
 
-    /// The files that wait for this turn's end. A subagent's are also due when the main thread
-    /// stops with nothing left running.
-    pub fn due(&self, subagent: Option<&Subagent>, others_running: bool) -> Vec<PathBuf> {
-        let ending = Turn::of(subagent);
-        let is_due = |turn: &Turn| *turn == ending || ending == Turn::Main && !others_running;
-        let due = self.loaded.iter().filter(|(_, it)| it.waits_for.as_ref().is_some_and(is_due));
+    /// The files that wait for the turn's end. A subagent in the background may not be through
+    /// with its own.
+    pub fn due(&self, background_tasks_running: bool) -> Vec<PathBuf> {
+        let is_due = |author| author == Author::MainThread || !background_tasks_running;
+        let due = self.loaded.iter().filter(|(_, entry)| entry.waits_for.is_some_and(is_due));
         due.map(|(name, _)| os::to_path(name)).collect()
     }
 

@@ -142,11 +142,16 @@ impl Job {
         if output.status.success() {
             return Ok(output.stdout);
         }
-        let said = text::decode(&output.stderr);
-        let first_line = said.lines().map(str::trim).find(|line| !line.is_empty());
-        let first_line =
-            first_line.unwrap_or_default().replace(&format!("{}/", self.folder.display()), "");
-        Err(Failure::Refused(text::printable(first_line.trim_end_matches(['━', ' ']), 160)))
+        Err(Failure::Refused(self.gist(&text::decode(&output.stderr))))
+    }
+
+    /// The first line of a complaint, without its colours, its ruler and the way to the project.
+    fn gist(&self, complaint: &str) -> String {
+        let plain = console::strip_ansi_codes(complaint);
+        let line =
+            plain.lines().find(|line| line.contains(char::is_alphabetic)).unwrap_or_default();
+        let line = line.replace(&format!("{}/", self.folder.display()), "");
+        text::printable(line.trim_matches(|c: char| !c.is_ascii_graphic()), 160)
     }
 }
 

@@ -120,6 +120,19 @@ pub(super) fn rustfmt(setup: &mut Setup, folders: &[Folder], file: &Path) {
     }
 }
 
+/// Mix must start in its project, and applies `inputs` only to files that it finds by itself.
+pub(super) fn mix(setup: &mut Setup, folders: &[Folder], file: &Path) {
+    let nearest = |name| folders.iter().rfind(|folder| folder.has(name));
+    setup.folder = nearest("mix.exs").map(|folder| folder.path.clone());
+    let Some(folder) = nearest(".formatter.exs") else { return };
+    let (config, path) = (folder.text(".formatter.exs"), relative(folder, file));
+    let Some((_, inputs)) = config.split_once("inputs:") else { return };
+    let mut globs =
+        inputs.split(']').next().unwrap_or_default().split('"').skip(1).step_by(2).peekable();
+    setup.ignored |=
+        globs.peek().is_some() && !globs.any(|glob| fast_glob::glob_match(glob, &path));
+}
+
 /// Pint applies its exclusions only to files that it finds by itself.
 pub(super) fn pint(setup: &mut Setup, folders: &[Folder], file: &Path) {
     setup.removes_imports = true;

@@ -214,6 +214,7 @@ pub static TOOLS: &[Tool] = &[
         through_stdin: Some("format --stdin-filename={} -"),
         configs: ".formatter.exs",
         loaders: &[Program(".formatter.exs mix.exs config/config.exs")],
+        settings: settings::mix,
         ..PLAIN
     },
     Tool {
@@ -271,6 +272,8 @@ pub static TOOLS: &[Tool] = &[
         extensions: "swift",
         programs: "swift-format, swift format",
         through_stdin: Some("format --assume-filename={}"),
+        // It holds only the paths that it is given against `.swift-format-ignore`.
+        in_place: Some("format --in-place {}"),
         commands: "swift-format, swift format",
         configs: ".swift-format",
         ..PLAIN
