@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Answer, Sandbox};
+use crate::support::{Answer, Sandbox, client};
 
 /// Squeezes runs of spaces, and refuses a text that holds `(((`.
 const SQUEEZE: &str = r#"text=$(cat)
@@ -188,7 +188,17 @@ fn uncommitted_code_in_a_config_holds_the_formatter_back() {
 }
 
 #[test]
-fn uncommitted_settings_do_not() {
+fn outside_git_only_a_config_without_code_is_used() {
+    let sandbox = Sandbox::folder("shop").trusted();
+    install(&sandbox, "node_modules/.bin/prettier", SQUEEZE);
+    sandbox.write(".prettierrc", "{}");
+    assert_eq!(saved(&sandbox, "a.js", "a  b\n"), "a b\n");
+    sandbox.write("prettier.config.js", "run()");
+    assert_eq!(saved(&sandbox, "b.js", "a  b\n"), "a  b\n");
+}
+
+#[test]
+fn uncommitted_settings_do_not_hold_it_back() {
     let sandbox = with_stand_in(&[("package.json", r#"{"prettier": "@shop/style"}"#)]);
     sandbox.write("package.json", r#"{"prettier": "@shop/style", "version": "2"}"#);
     sandbox.write(".prettierrc", r#"{"semi": false}"#);
@@ -227,6 +237,21 @@ fn a_missing_program_is_reported_once() {
     let sandbox = project(&[("pint.json", "{}")]);
     assert!(write(&sandbox, "a.php", "a\n").to_user().contains("pint is not installed"));
     assert_eq!(write(&sandbox, "b.php", "a\n").0, Value::Null);
+}
+
+#[test]
+#[ignore = "needs the client"]
+fn the_agents_next_edit_works() {
+    let sandbox = with_stand_in(&[("a.js", "one two\n")]).installed();
+    let played = sandbox.client().play(&[
+        client::read("a.js"),
+        client::edit("a.js", "two", "two   three"),
+        client::edit("a.js", "three", "three   four"),
+        client::bash("echo 'five   six' >> a.js"),
+        client::edit("a.js", "six", "six   seven"),
+    ]);
+    assert!(played.calls.iter().all(|call| !call.is_error), "{:?}", played.calls);
+    assert_eq!(sandbox.read("a.js"), "one two three four\nfive six seven\n");
 }
 
 /// A required formatter: its set-up, in which it ignores `gen/` if it can, and a text that has an

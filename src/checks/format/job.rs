@@ -51,17 +51,17 @@ pub fn choose(cx: &Context, file: &Path) -> Result<Choice> {
         let tool = tool.name;
         return Ok(Choice::Held(format!("cannot format on save: {tool} is not installed.")));
     };
-    if let Some(checkout) = &checkout {
-        if let Some(config) = unapproved_code(checkout, tool, &folders)? {
-            let (tool, config) = (tool.name, cx.show(&config));
-            return Ok(Choice::Held(format!(
-                "does not run {tool} while {config} has uncommitted changes, since {tool} would \
-                 load code from it. Commit it to format on save again."
-            )));
-        }
-        if checkout.status_of(&[file])?.ignored.iter().any(|path| file.starts_with(path)) {
-            return Ok(Choice::None);
-        }
+    if let Some(config) = unapproved_code(checkout.as_deref(), tool, &folders)? {
+        let (tool, config) = (tool.name, cx.show(&config));
+        return Ok(Choice::Held(format!(
+            "does not run {tool} while {config} has uncommitted changes, since {tool} would load \
+             code from it. Commit it to format on save again."
+        )));
+    }
+    if let Some(checkout) = &checkout
+        && checkout.status_of(&[file])?.ignored.iter().any(|path| file.starts_with(path))
+    {
+        return Ok(Choice::None);
     }
     let folder = setup.folder.clone().unwrap_or(folder);
     Ok(Choice::Run(Job { tool, program, file: file.to_owned(), folder, setup }))
@@ -96,11 +96,15 @@ fn nearest(cx: &Context, folders: &[Folder], file: &Path) -> Option<(&'static To
 }
 
 /// A file that the formatter would run as code, and that nobody has committed as it is.
-fn unapproved_code(checkout: &Repo, tool: &Tool, folders: &[Folder]) -> Result<Option<PathBuf>> {
+fn unapproved_code(
+    checkout: Option<&Repo>,
+    tool: &Tool,
+    folders: &[Folder],
+) -> Result<Option<PathBuf>> {
     let code = tool.code(folders);
-    if code.is_empty() {
-        return Ok(None);
-    }
+    let (Some(checkout), Some(_)) = (checkout, code.first_config()) else {
+        return Ok(code.first_config().map(Path::to_path_buf));
+    };
     let status = checkout.status()?;
     let changed = status.changed.iter().map(|changed| &changed.path);
     let mut uncommitted = changed.chain(&status.untracked).chain(&status.ignored);

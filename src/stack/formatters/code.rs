@@ -73,8 +73,8 @@ impl Loader {
 }
 
 impl Code {
-    pub fn is_empty(&self) -> bool {
-        self.configs.is_empty()
+    pub fn first_config(&self) -> Option<&Path> {
+        self.configs.first().map(|config| config.path.as_path())
     }
 
     /// Whether the changes to a file since it held what `earlier` gives change what runs.
