@@ -256,6 +256,8 @@ fn each_toolchain_has_its_command() {
             &[("Shop.sln", ""), ("Shop.All.sln", ""), ("a/a.csproj", "\"xunit\"")],
             "dotnet test Shop.sln",
         ),
+        (&[("tests/Unit/Shop.Tests.csproj", "")], "dotnet test tests/Unit"),
+        (&[("api/Api.sln", ""), ("api/tests/A.Tests.csproj", "")], "dotnet test @ api"),
         (&[("CMakeLists.txt", "enable_testing()")], "ctest --test-dir build"),
         (&[("meson.build", "test('a', a)")], "meson test -C build"),
         (&[("Package.swift", ".testTarget(name: \"A\")")], "swift test"),
@@ -281,6 +283,14 @@ fn crates_fold_into_their_workspace_and_go_modules_do_not() {
     assert_tests(&files, &["cargo test --workspace", "cargo test @ wasm"]);
     let files = [("go.mod", ""), ("sdk/go.mod", ""), ("sdk/a_test.go", ""), ("tools/go.mod", "")];
     assert_tests(&files, &["go test ./...", "go test ./... @ sdk"]);
+}
+
+#[test]
+fn a_binding_or_a_helper_crate_counts_only_with_tests() {
+    let binding = ("node/Cargo.toml", "[lib]\ncrate-type = ['cdylib']");
+    let (core, helper) = (("core/Cargo.toml", CRATE), ("core/codegen/Cargo.toml", CRATE));
+    assert_tests(&[binding, core, helper], &["cargo test @ core"]);
+    assert_tests(&[binding, ("node/src/lib.rs", "#[test]\nfn a() {}")], &["cargo test @ node"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use tree::{Place, Tree};
 
-use super::formatters::{self, Adoption};
+use super::formatters::{self, Adoption, Tool};
 use super::lockfiles;
 use crate::config::TestEntry;
 use crate::context::Context;
@@ -70,46 +70,59 @@ fn malformed_in(place: Place) -> Vec<(PathBuf, String)> {
     place.malformed().into_iter().map(|(name, why)| (place.relative().join(name), why)).collect()
 }
 
+type Adopted<'a> = (Place<'a>, Adoption);
+
 fn formatters_in(tree: &Tree, checkouts: &[&Path]) -> Vec<Formatter> {
-    let mut all: Vec<(Place, Adoption)> = Vec::new();
-    let mut around: Vec<(Place, Adoption)> = Vec::new();
+    let all = adoptions(tree);
+    let mut roots: Vec<&Adopted> = Vec::new();
+    for adopted in &all {
+        if !serves_a_package(adopted, &all) && !folds_into(adopted, &roots) {
+            roots.push(adopted);
+        }
+    }
+    let describe = |adopted @ (place, adoption): &Adopted| Formatter {
+        tool: adoption.tool.name,
+        root: place.root(),
+        evidence: adoption.evidence.clone(),
+        installed: with_members(adopted, &all)
+            .any(|member| adoption.tool.program(member.relative(), checkouts).is_some()),
+    };
+    roots.into_iter().map(describe).collect()
+}
+
+fn adoptions(tree: &Tree) -> Vec<Adopted<'_>> {
+    let mut all = Vec::new();
+    let mut around: Vec<(Place, &Tool)> = Vec::new();
     for place in tree.places() {
-        around.retain(|(other, _)| other.holds(place));
-        let above: Vec<_> = around.iter().map(|(_, adoption)| adoption.tool).collect();
+        around.retain(|(above, _)| above.holds(place));
+        let above: Vec<_> = around.iter().map(|&(_, tool)| tool).collect();
         for adoption in formatters::adopted_in(&place, formatters::TOOLS.iter(), &above) {
-            around.push((place, adoption.clone()));
+            around.push((place, adoption.tool));
             all.push((place, adoption));
         }
     }
+    all
+}
 
-    let mut found: Vec<&(Place, Adoption)> = Vec::new();
-    for entry @ (place, adoption) in &all {
-        let tool = adoption.tool;
-        // A hook or a job at the top of a mixed repository serves the package that has the tool.
-        let serves_a_package = adoption.only_by_script
-            && !place.has("package.json pyproject.toml composer.json Gemfile")
-            && all
-                .iter()
-                .any(|(below, it)| it.tool == tool && below != place && place.holds(*below));
-        let mut above = found.iter().filter(|(other, _)| other != place && other.holds(*place));
-        let nearest = above.clone().rfind(|(_, it)| it.tool == tool || it.tool.competes_with(tool));
-        let folded = nearest.is_some_and(|(nearest, _)| {
-            above.any(|(other, it)| other == nearest && it.tool == tool)
-        });
-        if !serves_a_package && !folded {
-            found.push(entry);
-        }
-    }
+/// The places that have adopted the same tool, from this one down.
+fn with_members<'a>(
+    (root, adoption): &Adopted<'a>,
+    all: &[Adopted<'a>],
+) -> impl Iterator<Item = Place<'a>> {
+    let members = all.iter().filter(|(place, it)| it.tool == adoption.tool && root.holds(*place));
+    members.map(|&(place, _)| place)
+}
 
-    let describe = |(place, adoption): &(Place, Adoption)| {
-        let members = all.iter().filter(|(it, own)| own.tool == adoption.tool && place.holds(*it));
-        let mut programs = members.map(|(it, _)| adoption.tool.program(it.relative(), checkouts));
-        Formatter {
-            tool: adoption.tool.name,
-            root: place.root(),
-            evidence: adoption.evidence.clone(),
-            installed: programs.any(|program| program.is_some()),
-        }
-    };
-    found.into_iter().map(describe).collect()
+/// A hook or a job at the top of a mixed repository is there for the package that has the tool.
+fn serves_a_package(adopted @ (place, adoption): &Adopted, all: &[Adopted]) -> bool {
+    adoption.only_by_script
+        && !place.has("package.json pyproject.toml composer.json Gemfile")
+        && with_members(adopted, all).any(|member| member != *place)
+}
+
+/// Whether the nearest root above with a formatter for this language has the same one.
+fn folds_into((place, Adoption { tool, .. }): &Adopted, roots: &[&Adopted]) -> bool {
+    let mut above = roots.iter().filter(|(root, _)| root != place && root.holds(*place));
+    let nearest = above.clone().rfind(|(_, it)| it.tool == *tool || it.tool.competes_with(tool));
+    nearest.is_some_and(|(nearest, _)| above.any(|(root, it)| root == nearest && it.tool == *tool))
 }

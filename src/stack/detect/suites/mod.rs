@@ -34,7 +34,7 @@ struct Ecosystem {
     folds: fn(Place, &Suite, Place) -> bool,
 }
 
-/// The first has test scripts that may run the others' tests.
+/// JavaScript is first, because its test scripts may run the others' tests.
 const ECOSYSTEMS: [&[Ecosystem]; 3] = [javascript::ALL, python::ALL, toolchains::ALL];
 
 struct Found<'a> {

@@ -118,8 +118,8 @@ fn folds(root: Place, _: &Suite, member: Place) -> bool {
     let paths = root.strings("pyproject.toml", "/tool/pytest/ini_options/testpaths");
     let paths = [paths, root.strings("pyproject.toml", "/tool/pytest/testpaths")].concat();
     let is_collected = |glob: &String| {
-        let shared = path.split('/').zip(glob.trim_start_matches("./").split('/'));
-        shared.into_iter().all(|(name, glob)| fast_glob::glob_match(glob, name))
+        let mut shared = path.split('/').zip(glob.trim_start_matches("./").split('/'));
+        shared.all(|(name, glob)| fast_glob::glob_match(glob, name))
     };
     let members = root.strings("pyproject.toml", "/tool/uv/workspace/members");
     let is_package = member.has("pyproject.toml setup.py");

@@ -23,10 +23,26 @@ pub(super) const ALL: &[Ecosystem] = &[
 
 fn cargo(place: Place) -> Option<Suite> {
     let manifest = place.find("Cargo.toml")?;
+    if is_side_crate(place) && !has_rust_tests(place) {
+        return None;
+    }
     let runner = if place.has(".config/nextest.toml") { "cargo nextest run" } else { "cargo test" };
     let members = place.strings(&manifest, "/workspace/members");
     let scope = if members.iter().any(|member| member != ".") { " --workspace" } else { "" };
     Some(Suite::new(format!("{runner}{scope}"), manifest))
+}
+
+/// A helper below a crate, or a library that another language loads and usually tests.
+fn is_side_crate(place: Place) -> bool {
+    let has = |place: Place, pointer| place.find_key("Cargo.toml", pointer).is_some();
+    let above_has = |pointer| place.and_above().skip(1).any(|above| has(above, pointer));
+    let is_binding = place.strings("Cargo.toml", "/lib/crate-type") == ["cdylib"];
+    !place.is_top() && !above_has("/workspace") && (is_binding || above_has("/package"))
+}
+
+fn has_rust_tests(place: Place) -> bool {
+    let has_test = |source: &str| source.contains("test]") || source.contains("cfg(test)");
+    place.and_below().any(|it| it.matching("*.rs").iter().any(|file| has_test(&it.text(file))))
 }
 
 /// Cargo refuses a crate below a workspace that is neither a member, nor excluded, nor its own.
@@ -116,32 +132,33 @@ fn folds_module(root: Place, _: &Suite, member: Place) -> bool {
     has_modules && !member.has("gradlew")
 }
 
+const DOTNET_PROJECTS: &str = "*.csproj *.fsproj *.vbproj";
+
 fn dotnet(place: Place) -> Option<Suite> {
-    const PROJECTS: &str = "*.csproj *.fsproj *.vbproj";
-    let test_project = |place: Place| {
-        let projects = place.matching(PROJECTS);
-        let named =
-            projects.into_iter().find(|name| name.contains("Test") || name.contains("Spec"));
-        named.or_else(|| place.find_word(PROJECTS, "xunit nunit mstest tunit IsTestProject"))
-    };
-    let (solutions, projects) = (place.matching("*.sln *.slnx"), place.matching(PROJECTS));
+    let naming = |target: &str| format!("dotnet test {}", text::quote(target));
+    let solutions = place.matching("*.sln *.slnx");
     // The shortest name is the whole product's: `Shop.sln` beside `Shop.Samples.sln`.
-    let Some(solution) = solutions.iter().min_by_key(|name| name.len()) else {
-        let inside_tests = |below: Place| below == place || below.in_tests() && place.is_top();
-        let mut places = place.and_below().filter(|below| inside_tests(*below));
-        let (found, project) = places.find_map(|below| Some((below, test_project(below)?)))?;
-        let path = found.path_from(place);
-        let command =
-            format!("dotnet test {}", if path.is_empty() { "".into() } else { text::quote(&path) });
-        return Some(Suite::new(command.trim_end(), project));
-    };
-    place.and_below().find_map(test_project)?;
-    // `dotnet` will not choose among several.
-    let command = match solutions.len() + projects.len() {
-        1 => "dotnet test".to_owned(),
-        _ => format!("dotnet test {}", text::quote(solution)),
-    };
-    Some(Suite::new(command, solution))
+    if let Some(solution) = solutions.iter().min_by_key(|name| name.len()) {
+        place.and_below().find_map(dotnet_test_project)?;
+        // `dotnet` will not choose among several.
+        let is_only = solutions.len() == 1 && !place.has(DOTNET_PROJECTS);
+        let command = if is_only { "dotnet test".to_owned() } else { naming(solution) };
+        return Some(Suite::new(command, solution));
+    }
+    if let Some(project) = dotnet_test_project(place) {
+        return Some(Suite::new("dotnet test", project));
+    }
+    // A folder of tests is never a package, so the top speaks for a project in one.
+    let mut in_tests = place.is_top().then(|| place.and_below())?.filter(|below| below.in_tests());
+    in_tests
+        .find_map(|it| Some(Suite::new(naming(&it.path_from(place)), dotnet_test_project(it)?)))
+        .filter(|_| !place.and_below().any(|below| below.has("*.sln *.slnx")))
+}
+
+fn dotnet_test_project(place: Place) -> Option<String> {
+    let mut projects = place.matching(DOTNET_PROJECTS).into_iter();
+    let named = projects.find(|name| name.contains("Test") || name.contains("Specs"));
+    named.or_else(|| place.find_word(DOTNET_PROJECTS, "xunit nunit mstest tunit IsTestProject"))
 }
 
 fn native(place: Place) -> Option<Suite> {
