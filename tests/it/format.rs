@@ -142,7 +142,7 @@ fn only_the_projects_own_source_is_formatted() {
     sandbox.git(&["init", "-q", "clone"]);
     sandbox.write("clone/.prettierrc", "{}");
     sandbox.write("../.prettierrc", "{}");
-    for path in ["ignored/a.js", "clone/a.js", "../a.js", "pnpm-lock.yaml", "a.txt"] {
+    for path in ["ignored/a.js", "clone/a.js", "../a.js", "pnpm-lock.yaml", "a.min.js", "a.txt"] {
         assert_eq!(saved(&sandbox, path, "a  b\n"), "a  b\n", "{path}");
     }
     let conflict = "<<<<<<< ours\na  b\n=======\n>>>>>>> theirs\n";

@@ -15,7 +15,7 @@ use record::Record;
 use crate::changes::{self, Change, ChangeKind};
 use crate::context::Context;
 use crate::event::{Reply, Stop};
-use crate::stack::{lockfiles, secret_files};
+use crate::stack::{generated, lockfiles, secret_files};
 use crate::verdict::{Level, Rule};
 use crate::{paths, text};
 
@@ -207,9 +207,14 @@ impl<'a> Pass<'a> {
 /// The file's bytes, if it is source that somebody writes by hand and a formatter cannot damage.
 fn source_text(path: &Path) -> Option<Vec<u8>> {
     let metadata = fs::metadata(path).ok()?;
-    let is_lockfile = lockfiles::named(path.file_name()?.to_str()?).is_some();
+    let is_machine_made =
+        lockfiles::named(path.file_name()?.to_str()?).is_some() || generated::is_generated(path);
     let fits = metadata.is_file() && metadata.len() <= LARGEST_FILE;
-    if !fits || metadata.permissions().readonly() || is_lockfile || secret_files::is_secret(path) {
+    if !fits
+        || metadata.permissions().readonly()
+        || is_machine_made
+        || secret_files::is_secret(path)
+    {
         return None;
     }
     // Some formatters replace what is not UTF-8, and some take conflict markers for Markdown.
