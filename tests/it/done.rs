@@ -85,9 +85,7 @@ fn the_exit_status_decides_or_else_the_output() {
     for &(command, status, output, heard) in RUNS {
         let sandbox = edited();
         sandbox.agent_ran(command, status, output);
-        let answer = sandbox.agent_says("Done.");
-        let told = answer.to_agent();
-        assert!(told.contains(heard) && told.is_empty() == heard.is_empty(), "{command}: {told}");
+        sandbox.agent_says("Done.").assert_hears(heard, command);
     }
 }
 
@@ -165,8 +163,7 @@ fn a_run_while_the_work_is_stashed_counts_for_nothing() {
         sandbox.agent_caused("git stash", "git stash -q");
         sandbox.agent_ran("pytest", while_stashed, "");
         sandbox.agent_caused("git stash pop", "git stash pop -q");
-        let answer = sandbox.agent_says("Done.");
-        assert!(answer.to_agent().contains(heard) && answer.0.is_null() == heard.is_empty());
+        sandbox.agent_says("Done.").assert_hears(heard, "");
     }
     let sandbox = edited();
     sandbox.agent_ran("pytest", 0, PASS);
@@ -197,8 +194,7 @@ fn a_background_run_counts_once_it_has_ended() {
         sandbox.agent_started("pytest");
         sandbox.write(sandbox.home.join("b1.output"), output);
         status.into_iter().for_each(|status| sandbox.task_ends(status));
-        let answer = sandbox.agent_says("Done.");
-        assert!(answer.to_agent().contains(heard) && answer.0.is_null() == heard.is_empty());
+        sandbox.agent_says("Done.").assert_hears(heard, "");
     }
     let sandbox = edited();
     sandbox.agent_started("pytest");
@@ -223,6 +219,44 @@ fn each_changed_package_needs_a_run() {
         sandbox.agent_ran(command, 0, "");
         let answer = sandbox.agent_says("Done.");
         assert_eq!(answer.0.is_null(), is_enough, "{command}: {answer:?}");
+    }
+}
+
+#[test]
+fn a_task_is_read_as_the_runners_inside_it() {
+    let scripts = json!({"scripts": {
+        "pretest": "tsc", "test": "jest --coverage", "test:e2e": "playwright test",
+        "lenient": "jest || true", "ci": "eslint . && npm test", "tidy": "prettier --write .",
+    }});
+    let files = [("package.json", &*scripts.to_string()), ("Makefile", "check:\n\teslint .\n")];
+    for (command, output, heard) in [
+        ("npx jest", "", ""),
+        ("npm run ci", "", ""),
+        ("yarn test 2>&1 | tail -5", "Tests: 2 passed, 2 total", ""),
+        ("npm test -- cart", "", "done.partial"),
+        ("npm run test:e2e", "", "done.partial"),
+        ("npm run lenient", "Tests: 1 failed, 1 total", "done.failing"),
+        ("make check", "", "done.untested"),
+    ] {
+        let sandbox = Sandbox::with_files(&files).trusted();
+        sandbox.agent_writes("cart.js", "a=1\n");
+        sandbox.agent_ran(command, 0, output);
+        sandbox.agent_caused("npm run tidy && git add -A", "echo 'a = 1' > cart.js");
+        sandbox.agent_says("All tests pass.").assert_hears(heard, command);
+    }
+}
+
+#[test]
+fn an_edit_by_any_program_counts_beside_a_formatter() {
+    for editing in [
+        "sed -i s/1/2/ cart.py",
+        "python3 - <<'EOF'\nopen('cart.py', 'w').write('a = 2')\nEOF",
+        "codemod cart.py",
+        "git apply fix.patch",
+    ] {
+        let sandbox = python("");
+        sandbox.agent_caused(&format!("{editing}\nblack ."), "echo 'a = 2' > cart.py");
+        sandbox.agent_says("Done.").assert_hears("done.untested", editing);
     }
 }
 
@@ -297,7 +331,7 @@ fn passing_runs_among_the_samples_back_a_claim() {
     ));
     let runs_none = pattern(r"go test [^|&;]*-(c|list)\b|--list|git commit|gh pr |git stash");
     let subfolder = pattern(r"cd ([a-z][\w/-]*)");
-    let authors_folder = pattern(r"(/Users|/home|/private|/tmp|~)/[^\s;&]*");
+    let authors_folder = pattern(r"(/Users|/home|~)/[^\s;&]*");
 
     let config = "[[test]]\ncommand = 'make test'\n";
     let sandbox = Sandbox::with_files(&[(".claude/hookkit.toml", config)]).trusted();

@@ -101,6 +101,13 @@ impl Answer {
         assert_eq!(self.0, Value::Null);
     }
 
+    /// The agent hears `part`, or if that is empty nothing is said at all. `case` names the row.
+    #[track_caller]
+    pub fn assert_hears(&self, part: &str, case: &str) {
+        let as_expected = self.to_agent().contains(part) && self.0.is_null() == part.is_empty();
+        assert!(as_expected, "{case}: expected {part:?}, got {}", self.0);
+    }
+
     #[track_caller]
     pub fn assert_tells_agent(&self, parts: &[&str]) {
         for part in parts {
