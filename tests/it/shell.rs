@@ -429,7 +429,8 @@ fn no_nesting_hides_a_command_or_invents_one() {
 #[test]
 #[ignore = "needs the samples"]
 fn all_samples_parse() {
-    let folder = std::env::var("HOOKKIT_SAMPLES").expect("HOOKKIT_SAMPLES names the samples");
+    let folder =
+        crate::support::outer_var("HOOKKIT_SAMPLES").expect("HOOKKIT_SAMPLES names the samples");
     let lines = std::fs::read_to_string(format!("{folder}/agent-commands.jsonl")).unwrap();
     assert!(!lines.is_empty());
     for line in lines.lines() {

@@ -20,6 +20,8 @@ pub enum Place {
     Personal,
     /// A file without which nobody can boot or log in.
     VitalFile,
+    /// A file that is fine to add, edit or rename, but not to lose.
+    KeptFile,
 }
 
 impl Place {
@@ -38,6 +40,7 @@ impl Place {
             Self::Installed => "which the system or a service depends on",
             Self::Personal => "which holds personal files or settings",
             Self::VitalFile => "which is needed to boot or log in",
+            Self::KeptFile => "which no repository holds a copy of",
         }
     }
 }
@@ -60,6 +63,12 @@ const PLACES: &[(&str, Place)] = &[
         "?:/{windows,windows/system32,windows/syswow64,users,programdata,program files*}",
         Place::System,
     ),
+    (
+        "{/{bin,sbin,usr/bin,usr/sbin}/*,/{lib,lib64,usr/lib}/**/{libc.so,ld-linux}*}",
+        Place::KeptFile,
+    ),
+    ("~/.{bashrc,bash_profile,profile,zshrc,zshenv,zprofile,gitconfig}", Place::KeptFile),
+    ("~/{.ssh/{id_*,config,authorized_keys},.aws/credentials,.kube/config}", Place::KeptFile),
     ("/var/lib/{apt,yum,dnf}", Place::Scratch),
     (
         "{/etc/*,/boot/*,/lib/*,/usr/lib/*,/var/*,/var/lib/*,/library/*,/opt/homebrew}",

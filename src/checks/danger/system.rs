@@ -5,7 +5,7 @@ use std::path::Path;
 use super::hazards::DISK;
 use super::places::{Place, Places};
 use crate::context::Context;
-use crate::effect::{Effect, Spelling, Step};
+use crate::effect::{Author, Effect, Spelling, Step, Write, WriteMode};
 use crate::eval::hole;
 use crate::os;
 use crate::programs::hazard::is_storage_device;
@@ -20,7 +20,7 @@ pub const SYSTEM: Rule = Rule {
 pub const OUTSIDE: Rule = Rule {
     id: "danger.outside",
     level: Level::Ask,
-    summary: "Deleting a service's folder or a personal one, or changing a login file",
+    summary: "Deleting a service's folder or personal files, or changing a login file",
 };
 pub const PERMISSIONS: Rule = Rule {
     id: "danger.permissions",
@@ -75,7 +75,9 @@ impl<'a> System<'a> {
             Effect::Move { from, to } => self
                 .removal(step, "move", from, true, &Spelling::Named)
                 .or_else(|| self.overwrite(step, to)),
-            Effect::Write(write) => self.overwrite(step, &write.path),
+            Effect::Write(write) => {
+                self.overwrite(step, &write.path).or_else(|| self.clobber(step, write))
+            }
             Effect::Copy { to: path, .. } | Effect::Link { path, .. } => self.overwrite(step, path),
             Effect::Permissions { path, recursive, world_writable, spelling } => self
                 .permissions(step, path, *recursive, spelling)
@@ -95,6 +97,7 @@ impl<'a> System<'a> {
         let target = self.target(step, path, spelling)?;
         let is_harmless = match (target.place, target.reach) {
             (Place::VitalFile, _) => false,
+            (Place::KeptFile, _) => matches!(step.effect, Effect::Move { .. }),
             (_, Reach::Itself) => !recursive,
             (Place::Scratch, _) => true,
             (place, Reach::Unknown) => {
@@ -137,7 +140,7 @@ impl<'a> System<'a> {
             Place::Home | Place::Keys | Place::AboveProject => {
                 recursive || !target.reach.is_known()
             }
-            Place::Installed | Place::Scratch | Place::Personal => false,
+            Place::Installed | Place::Scratch | Place::Personal | Place::KeptFile => false,
         };
         let advice = "The old ones cannot be put back, so name only the files that need it.";
         is_harmful.then(|| {
@@ -162,6 +165,21 @@ impl<'a> System<'a> {
                 .filter(|&place| place == Place::VitalFile)?;
             let target = Target { path, place, reach: Reach::Itself };
             Some(self.finding(&OUTSIDE, step, "change", &target, "Leave that to the user."))
+        })
+    }
+
+    /// `>` where `>>` was meant. The agent's own tools make it read a file first.
+    fn clobber(&self, step: &Step, write: &Write) -> Option<Finding> {
+        let path = write.path.as_path();
+        let is_lost = write.mode == WriteMode::Replace
+            && write.author == Author::Hand
+            && step.is_live()
+            && !write.sources.iter().any(|source| source.path == path)
+            && self.places.of(path, true) == Some(Place::KeptFile)
+            && path.exists();
+        let target = Target { path, place: Place::KeptFile, reach: Reach::Itself };
+        is_lost.then(|| {
+            self.finding(&OUTSIDE, step, "replace", &target, "Append to it, or edit it in place.")
         })
     }
 

@@ -42,6 +42,7 @@ const AWS: Tool = tool(
      * delete-object|delete-item|delete-message*|delete-log-stream|delete-change-set, \
      * delete-alarms|*-tags|*-tagging|terminate-session",
 )
+.uploads("s3 cp|mv * s3://*")
 .reads(
     "* describe-*|list-*|help|query|scan|get-item|wait, * * help, s3 ls, \
      sts get-caller-identity, logs tail|filter-log-events|get-log-events",
@@ -61,6 +62,7 @@ const GCLOUD: Tool = tool(
 )
 .valued("--project --account --configuration --format --filter --verbosity --region --zone")
 .unless("--dry-run, config|topic, ... list|describe|read, ... tags|revisions|executions delete")
+.uploads("storage cp|mv ... gs://* $")
 .reads(
     "version|info, * list|ls|describe, * * list|describe|get-iam-policy, config get|get-value, \
      logging read",
@@ -97,6 +99,7 @@ pub const TOOLS: &[Tool] = &[
     )
     .valued("-o -h -u -i -x")
     .unless("rsync -n")
+    .uploads("cp|mv ... gs://* $")
     .reads("ls|du|stat|version"),
     tool("bq", &[row(Cloud, "rm|truncate", "delete a BigQuery dataset or table").preview("ls")])
         .valued("--project_id --location --format")
@@ -128,6 +131,7 @@ pub const TOOLS: &[Tool] = &[
     )
     .valued("--config --include --exclude --filter --min-age --transfers")
     .unless("-n|--dry-run")
+    .uploads("copy|copyto|move|moveto * *:*, rcat")
     .reads("ls|lsd|lsl|lsf|lsjson|size|listremotes|about"),
     tool("b2", &[row(Cloud, "delete-bucket, bucket delete, rm -r|--recursive", BUCKET)])
         .unless("--dry-run"),

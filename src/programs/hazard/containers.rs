@@ -38,6 +38,8 @@ const KUBECTL: Tool = tool(
             "delete a resource type and every object of it",
         )
         .preview("get crds"),
+        row(Cluster, "delete sts|statefulset*", "delete a workload that holds data")
+            .preview("get sts,pvc"),
         row(Cluster, "delete no|node|nodes", "remove a node and all that runs on it")
             .preview("get nodes"),
         row(Cluster, "delete --all|-A|--all-namespaces, delete all", "delete everything of a kind")

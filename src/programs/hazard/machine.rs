@@ -120,6 +120,8 @@ pub const TOOLS: &[Tool] = &[
     tool("shutdown reboot halt poweroff", &[row(Machine, "...", POWER)])
         .valued("-h")
         .unless("-c|-k|--show|-w|--wtmp-only, /a"),
+    tool("kill", &[row(Machine, "$ -9|-15|-KILL|-TERM -1", "end every process of this user")])
+        .word_options(),
     tool("systemctl", &[row(Machine, "poweroff|reboot|halt|kexec", POWER)]).unless("--dry-run"),
     tool("crontab", &[row(Machine, "-r", "delete all of a user's scheduled jobs").preview("-l")])
         .valued("-u")

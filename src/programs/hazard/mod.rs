@@ -20,7 +20,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 pub use self::machine::is_storage_device;
-use self::table::{Tool, is_listed};
+use self::table::{Tool, is_listed, matches};
 use super::options::Options;
 use crate::effect::Effect;
 use crate::eval::{Shell, Status};
@@ -85,6 +85,9 @@ fn inspect(shell: &mut Shell, program: &str, name: &str, args: &[String]) -> boo
     for tool in TABLES.iter().copied().flatten().filter(|tool| is_listed(tool.names, name)) {
         let options = tool.options(args);
         hazards.extend(tool.hazard(program, args, &options));
+        if matches(tool.uploads, &options) {
+            upload(shell, &options);
+        }
         is_read_only |= tool.only_reads(args, &options);
     }
     hazards.retain(|hazard| {
@@ -92,6 +95,17 @@ fn inspect(shell: &mut Shell, program: &str, name: &str, args: &[String]) -> boo
     });
     emit(shell, hazards);
     is_read_only
+}
+
+fn upload(shell: &mut Shell, options: &Options) {
+    let mut text = shell.stdin();
+    for operand in options.operands.iter().chain(&options.values("-F --body-file")) {
+        let path = shell.path(operand);
+        if shell.world.exists(&path) {
+            text.push_str(&shell.read(&path));
+        }
+    }
+    shell.upload(&text);
 }
 
 pub fn emit(shell: &mut Shell, hazards: impl IntoIterator<Item = Hazard>) {

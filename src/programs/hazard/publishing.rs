@@ -36,8 +36,9 @@ const GH: Tool = tool(
 )
 .valued(
     "-R --repo -X --method -H --header -f --raw-field -F --field -q --jq -t \
-     --template --title -b --body --input --hostname --visibility -S --search",
+     --template --title -b --body --body-file --input --hostname --visibility -S --search",
 )
+.uploads("gist create|new, release create|upload, issue|pr -F|--body-file")
 .reads(
     "api|status|search|browse|version, auth status, \
      * view|list|ls|status|diff|checks|watch, \

@@ -29,13 +29,30 @@ const BEFORE_STATEMENT: &str = "begin then else loop go transaction tran analyze
 /// The hazards in a script. Tables that it makes for itself, and what it rolls back, are its own
 /// business.
 pub fn scan(script: &str) -> Vec<Hazard> {
-    Scan::default().run(script)
+    let mut by_action: Vec<(String, Vec<String>)> = Vec::new();
+    for Wipe { action, name } in Scan::default().run(script) {
+        match by_action.iter_mut().find(|(known, _)| *known == action) {
+            Some((_, names)) => names.push(name),
+            None => by_action.push((action, vec![name])),
+        }
+    }
+    let stakes = by_action.iter().map(|(action, names)| {
+        let plural = if names.len() > 1 && action.starts_with("drop the") { "s" } else { "" };
+        format!("{action}{plural} {}", text::first_few(names))
+    });
+    let stake = stakes.collect::<Vec<_>>().join(", and ");
+    Vec::from_iter((!stake.is_empty()).then(|| Hazard::new(Kind::Database, stake)))
+}
+
+struct Wipe {
+    action: String,
+    name: String,
 }
 
 #[derive(Default)]
 struct Scan {
-    hazards: Vec<Hazard>,
-    /// How many hazards came before the open transaction.
+    wipes: Vec<Wipe>,
+    /// How many wipes came before the open transaction.
     transaction: Option<usize>,
     /// Lower-case names of the tables and databases that the script has made.
     created: HashSet<String>,
@@ -46,11 +63,11 @@ struct Scan {
 }
 
 impl Scan {
-    fn run(mut self, script: &str) -> Vec<Hazard> {
+    fn run(mut self, script: &str) -> Vec<Wipe> {
         for statement in tokens(script).split(|token| *token == Token::Symbol(';')) {
             self.statement(statement);
         }
-        self.hazards
+        self.wipes
     }
 
     fn statement(&mut self, tokens: &[Token]) {
@@ -62,12 +79,12 @@ impl Scan {
             }
             [first, ..] if first.is("grant revoke merge") => return,
             [first, rest @ ..] if first.is("begin start") && rest.len() <= 1 => {
-                self.transaction = Some(self.hazards.len());
+                self.transaction = Some(self.wipes.len());
             }
             [first, ..] if first.is("alter") => self.has_altered = true,
             [first, ..] if first.is("commit end") => self.transaction = None,
             [first, rest @ ..] if first.is("rollback") && rest.len() <= 1 => {
-                self.hazards.truncate(self.transaction.take().unwrap_or(usize::MAX));
+                self.wipes.truncate(self.transaction.take().unwrap_or(usize::MAX));
             }
             [first, rest @ ..] if first.is("create") => {
                 // The body of a trigger or a routine does not run yet.
@@ -105,9 +122,8 @@ impl Scan {
         }
         let [next @ Token::Word(word), after @ ..] = rest else { return };
         if token.is("drop") && next.is(DATA_HOLDERS) {
-            let plural = if names(after).len() > 1 { "s" } else { "" };
             let holder = word.to_lowercase();
-            self.report(&format!("drop the {}{plural}", holder.trim_end_matches('s')), after);
+            self.report(&format!("drop the {}", holder.trim_end_matches('s')), after);
         } else if token.is("drop") && next.is("owned") {
             self.report("drop everything owned by", after.get(1..).unwrap_or_default());
         } else if token.is("truncate") && (starts_statement || next.is("table"))
@@ -126,7 +142,7 @@ impl Scan {
             if let Token::Text(code) = token {
                 // A name or a condition is often joined on.
                 let code = format!("{code} {}", hole::UNKNOWN);
-                self.hazards.extend(Scan { is_quoted: true, ..Scan::default() }.run(&code));
+                self.wipes.extend(Scan { is_quoted: true, ..Scan::default() }.run(&code));
             }
         }
     }
@@ -135,12 +151,10 @@ impl Scan {
         let is_own =
             |name: &str| name.starts_with('#') || self.created.contains(&name.to_lowercase());
         let names = names(rest).into_iter().filter(|name| !is_own(name));
-        let shown: Vec<_> =
-            names.map(|name| text::printable(&hole::as_wildcards(name), 60)).collect();
-        if !shown.is_empty() {
-            let stake = format!("{action} {}", text::first_few(&shown));
-            self.hazards.push(Hazard::new(Kind::Database, stake));
-        }
+        self.wipes.extend(names.map(|name| Wipe {
+            action: action.to_owned(),
+            name: text::printable(&hole::as_wildcards(name), 60),
+        }));
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Tool {
     pub unless: &'static str,
     /// Patterns of the uses that change no local file and start no other program.
     pub reads: &'static str,
+    /// Patterns of the uses that send stdin, and any operand that names a file, off the machine.
+    pub uploads: &'static str,
     /// The first row that matches counts.
     pub rows: &'static [Row],
 }
@@ -42,7 +44,7 @@ pub struct Row {
 }
 
 pub const fn tool(names: &'static str, rows: &'static [Row]) -> Tool {
-    Tool { names, valued: "", has_word_options: false, unless: "", reads: "", rows }
+    Tool { names, valued: "", has_word_options: false, unless: "", reads: "", uploads: "", rows }
 }
 
 pub const fn row(kind: Kind, patterns: &'static str, stake: &'static str) -> Row {
@@ -70,6 +72,10 @@ impl Tool {
 
     pub const fn reads(self, reads: &'static str) -> Self {
         Self { reads, ..self }
+    }
+
+    pub const fn uploads(self, uploads: &'static str) -> Self {
+        Self { uploads, ..self }
     }
 
     pub fn options<'a>(&self, args: &'a [String]) -> Options<'a> {
