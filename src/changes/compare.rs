@@ -85,8 +85,10 @@ impl<'a> Comparison<'a> {
             let moved = self.after.head != self.before.head;
             return self.after.head.iter().filter(|_| moved).cloned().collect();
         }
-        let is_commit =
-            |message: &str| message.starts_with("commit") && !message.contains("(merge):");
+        let is_commit = |message: &str| {
+            message.starts_with("rebase (continue)")
+                || (message.starts_with("commit") && !message.starts_with("commit (merge)"))
+        };
         let made = moves.iter().filter(|entry| is_commit(&entry.message));
         let mut made: Vec<&str> = made.map(|entry| entry.commit.as_str()).collect();
         let mut later = moves.iter().skip_while(|entry| !is_commit(&entry.message));

@@ -29,16 +29,46 @@ const COMPARED_BYTES: usize = 1 << 20;
 
 /// All that is gone from the trees, or nothing if none of it was work.
 pub fn find(store: &Store, comparisons: &[Comparison<'_>], reach: &Reach) -> Vec<Lost> {
-    let differences = comparisons.iter().flat_map(|comparison| &comparison.differences);
-    let arrived = differences.filter_map(|difference| difference.now?.digest()).collect();
-    let finders =
-        comparisons.iter().map(|comparison| Finder { store, comparison, reach, arrived: &arrived });
-    let lost: Vec<_> = finders.flat_map(|finder| finder.lost()).collect();
+    let find_apart_from = |overwritten: &BTreeSet<&Path>| -> Vec<Lost> {
+        let differences = comparisons.iter().flat_map(|comparison| &comparison.differences);
+        let lasting = differences.filter(|difference| !overwritten.contains(difference.path));
+        let arrived = &lasting.filter_map(|difference| difference.now?.digest()).collect();
+        let lost_in = |comparison| Finder { store, comparison, reach, arrived }.lost();
+        comparisons.iter().flat_map(lost_in).collect()
+    };
+    let mut lost = find_apart_from(&BTreeSet::new());
+    // What was moved on top of lost work must go back too, or undoing that would take it away.
+    let overwritten = lost.iter().filter(|lost| lost.left.is_some()).map(|lost| &*lost.path);
+    let overwritten: BTreeSet<_> = overwritten.collect();
+    if !overwritten.is_empty() {
+        lost = find_apart_from(&overwritten);
+    }
     let is_work = |lost: &Lost| lost.fate != Fate::DeletedWhileClean && !is_transient(&lost.path);
     if lost.iter().any(is_work) { lost } else { Vec::new() }
 }
 
-pub fn is_transient(path: &Path) -> bool {
+/// Whether the loss is no news: the call spelled it out, the guard foresaw it, or it is trivial.
+pub fn is_expected(
+    reach: &Reach,
+    lost: &Lost,
+    was: Option<&Entry>,
+    was_agents: impl Fn() -> bool,
+) -> bool {
+    let was_gits =
+        was.is_some_and(|was| matches!(was.standing, Standing::Staged | Standing::Conflicted));
+    match lost.fate {
+        Fate::DeletedWhileClean | Fate::GitData => true,
+        Fate::Branch(_) | Fate::Stash(_) => {
+            reach.has(Kind::Git) || reach.touches(&lost.path.join(".git"))
+        }
+        _ if reach.foresees(&lost.path) || is_transient(&lost.path) => true,
+        Fate::Unstaged => reach.has(Kind::Git),
+        // What git is told to discard, `loss` has judged file by file.
+        _ => reach.has(Kind::GitDiscard) && (!reach.has(Kind::Opaque) || was_gits || was_agents()),
+    }
+}
+
+fn is_transient(path: &Path) -> bool {
     let name = path.as_os_str().as_encoded_bytes();
     TRANSIENT_ENDINGS.iter().any(|ending| name.ends_with(ending.as_bytes()))
 }

@@ -88,7 +88,9 @@ pub fn before(
     let look = match &call.action {
         Action::Edit(edit) => edit::before(cx, session, edit),
         Action::Shell { command, .. } if !effect::is_read_only(steps) => {
-            let look = Looks::new(cx).before(&call.id, command, Reach::of(cx, steps, findings));
+            let store = &Store::of(cx);
+            let look =
+                Looks { cx, store }.before(&call.id, command, Reach::of(cx, steps, findings));
             undo::tell(cx, reply);
             look
         }
@@ -105,7 +107,9 @@ pub fn after(cx: &Context, call: &ToolCall, result: &ToolResult) -> Result<Vec<C
     let Some(session) = &cx.session else { return Ok(Vec::new()) };
     match &call.action {
         Action::Edit(edit) => edit::after(cx, session, edit, result),
-        Action::Shell { .. } => Looks::new(cx).after(session, &call.id, &result.ending),
+        Action::Shell { .. } => {
+            Looks { cx, store: &Store::of(cx) }.after(session, &call.id, &result.ending)
+        }
         _ => Ok(Vec::new()),
     }
 }
@@ -117,8 +121,8 @@ pub fn rewrote(cx: &Context, path: &Path) -> Result<()> {
 }
 
 /// Records what the last call has lost, if no hook has looked since it started.
-pub fn settle_last_call(cx: &Context, store: Store) -> Result<Store> {
-    Looks::settle_last_call(cx, store)
+pub fn settle_last_call(cx: &Context, store: &Store) -> Result<()> {
+    Looks { cx, store }.settle_last_call()
 }
 
 /// A damaged record is started afresh, which costs a prompt at worst.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::effect::{Effect, GitEffect, Step};
 use crate::eval::hole;
+use crate::programs::git::{GitAction, ResetMode};
 use crate::state::snapshots::Name;
 use crate::verdict::{Finding, Level, check_of};
 
@@ -92,6 +93,32 @@ impl Reach {
             return;
         }
         self.kinds.insert(Kind::Git);
+        self.folders.extend(git.repo.iter().map(|repo| repo.root.as_path().into()));
+        for action in &git.actions {
+            let kinds: &[Kind] = match action {
+                GitAction::Join { .. } | GitAction::Pick { .. } | GitAction::ApplyStash { .. } => {
+                    &[Kind::GitReplay]
+                }
+                GitAction::Reset { mode: ResetMode::Soft | ResetMode::Mixed, .. } => &[],
+                GitAction::Switch(switch) if !switch.discard_changes => &[],
+                GitAction::Restore(_)
+                | GitAction::Reset { .. }
+                | GitAction::Switch(_)
+                | GitAction::Clean(_)
+                | GitAction::Remove { .. }
+                | GitAction::During(_) => &[Kind::GitDiscard],
+                GitAction::RemoveWorktree { path, .. } => {
+                    self.add_target(path);
+                    &[]
+                }
+                GitAction::ApplyPatch { .. } => &[Kind::Edit],
+                GitAction::ExpireReflog | GitAction::PruneNow | GitAction::FilterHistory => {
+                    &[Kind::GitPrune]
+                }
+                _ => &[],
+            };
+            self.kinds.extend(kinds);
+        }
     }
 
     fn add_target(&mut self, path: &Path) {

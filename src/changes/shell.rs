@@ -1,5 +1,8 @@
 //! The two looks around a shell call, and the record that carries the first to the second.
 
+use std::cell::LazyCell;
+use std::path::Path;
+
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
@@ -12,10 +15,10 @@ use crate::checks::undo::{self, Notice};
 use crate::context::Context;
 use crate::event::Ending;
 use crate::state::document::Document;
-use crate::state::log;
+use crate::state::redact;
 use crate::state::session::Session;
 use crate::state::snapshots::{
-    self, Digest, Fate, Lost, Name, Snapshot, Standing, Store, Tree, TreeKind,
+    self, Digest, Fate, Name, Snapshot, Standing, Store, Tree, TreeKind,
 };
 
 /// No hook says when a background command ends, so it is a suspect for this long.
@@ -33,15 +36,11 @@ struct OpenCall {
 }
 
 pub struct Looks<'a> {
-    cx: &'a Context,
-    store: Store,
+    pub cx: &'a Context,
+    pub store: &'a Store,
 }
 
-impl<'a> Looks<'a> {
-    pub fn new(cx: &'a Context) -> Self {
-        Self { cx, store: Store::of(cx) }
-    }
-
+impl Looks<'_> {
     /// Takes the snapshot. After an error, part of the work may still have been saved.
     pub fn before(&self, call_id: &str, command: &str, reach: Reach) -> Result<()> {
         let hold = self.store.hold()?;
@@ -49,7 +48,7 @@ impl<'a> Looks<'a> {
         let mut look = self.look(&reach);
         let trees = look.everywhere(&ledger.latest);
         let (digests, latest) = self.write(&trees, &ledger)?;
-        let (time, command) = (snapshots::now(), log::safe_to_keep(command));
+        let (time, command) = (snapshots::now(), redact::safe_to_keep(command));
         let mut snapshot = Snapshot { time, command, trees: digests, ..Snapshot::default() };
         if !trees.is_empty() && !ledger.has_snapshot_of(&snapshot.trees) {
             snapshot.id = self.store.record(&latest, Some(snapshot.clone()))?;
@@ -103,15 +102,12 @@ impl<'a> Looks<'a> {
 
     /// Takes the second look for the last call, if no hook has: it was killed, is still running,
     /// or took the hooks away.
-    pub fn settle_last_call(cx: &'a Context, store: Store) -> Result<Store> {
-        let looks = Self { cx, store };
-        let last_loss = looks.store.snapshots().find(|snapshot| !snapshot.lost.is_empty());
+    pub fn settle_last_call(&self) -> Result<()> {
+        let last_loss = self.store.snapshots().find(|snapshot| !snapshot.lost.is_empty());
         let is_later = |call: &OpenCall| last_loss.is_none_or(|loss| loss.recorded_ns < call.since);
-        if let Some(call) = looks.store.last_open_call().filter(is_later) {
-            let _hold = looks.store.hold()?;
-            looks.settle_against(&call, &[])?;
-        }
-        Ok(looks.store)
+        let Some(call) = self.store.last_open_call().filter(is_later) else { return Ok(()) };
+        let _hold = self.store.hold()?;
+        self.settle_against(&call, &[])
     }
 
     /// Records what an open call has lost so far. `known` are trees as they are now.
@@ -132,19 +128,23 @@ impl<'a> Looks<'a> {
         if !self.cx.is_on(&undo::SNAPSHOT) {
             return Ok(());
         }
-        let mut lost = lost::find(&self.store, comparisons, &call.reach);
+        let mut lost = lost::find(self.store, comparisons, &call.reach);
+        let authorship = LazyCell::new(|| {
+            let record = self.cx.session.as_ref().and_then(|one| one.authorship().load().ok()?);
+            record.unwrap_or_default()
+        });
+        let is_agents = |path: &Path, contents: Option<Digest>| {
+            contents.is_some() && authorship.left_in(path) == Some(contents)
+        };
         if call.reach.has(Kind::Undo) {
             lost.retain(|lost| lost.left.is_none());
         }
         if call.is_in_background {
             // Between calls, files are also edited by tools and by hand.
-            let authorship =
-                self.cx.session.as_ref().and_then(|one| one.authorship().load().ok()?);
-            let is_tool_edit = |lost: &Lost| {
-                let left = authorship.as_ref().and_then(|record| record.left_in(&lost.path)?);
-                left.is_some() && left == Digest::of_file(&lost.path)
-            };
-            lost.retain(|lost| lost.fate != Fate::Overwritten && !is_tool_edit(lost));
+            lost.retain(|lost| {
+                lost.fate != Fate::Overwritten
+                    && !is_agents(&lost.path, Digest::of_file(&lost.path))
+            });
         }
         if lost.iter().all(|lost| lost.fate == Fate::DeletedWhileClean) {
             return Ok(());
@@ -161,12 +161,16 @@ impl<'a> Looks<'a> {
         } else {
             snapshot.id = self.store.record(&[], Some(snapshot.clone()))?;
         }
-        let is_saved = |lost: &Lost| {
-            let entry = comparisons.iter().find_map(|one| one.before.files.get(&lost.path));
-            entry.is_none_or(|entry| entry.blob().is_some() || lost.fate == Fate::Unstaged)
-        };
-        let unforeseen = snapshot.lost.iter().filter(|lost| is_news(call, lost)).cloned();
-        let (saved, unsaved) = unforeseen.partition(is_saved);
+        let (mut saved, mut unsaved) = (Vec::new(), Vec::new());
+        for lost in snapshot.lost {
+            let was = comparisons.iter().find_map(|one| one.before.files.get(&lost.path));
+            let was_agents = || is_agents(&lost.path, was.and_then(|was| was.file?.digest()));
+            if !lost::is_expected(&call.reach, &lost, was, was_agents) {
+                let is_saved =
+                    was.is_none_or(|was| was.blob().is_some() || lost.fate == Fate::Unstaged);
+                if is_saved { saved.push(lost) } else { unsaved.push(lost) }
+            }
+        }
         let command = call.is_in_background.then(|| snapshot.command.clone());
         undo::queue(
             self.cx,
@@ -175,7 +179,7 @@ impl<'a> Looks<'a> {
     }
 
     fn look<'b>(&'b self, reach: &'b Reach) -> Look<'b> {
-        let reader = Reader::new(&self.store, self.cx.is_on(&undo::SNAPSHOT));
+        let reader = Reader::new(self.store, self.cx.is_on(&undo::SNAPSHOT));
         Look { cx: self.cx, reach, reader, failure: None }
     }
 
@@ -217,23 +221,6 @@ impl<'a> Looks<'a> {
         let watched = OpenCall { snapshot, reach: call.reach, since, is_in_background: true };
         self.open_call("\0background").save(&watched)
     }
-}
-
-/// Whether nobody has seen this loss coming.
-fn is_news(call: &OpenCall, lost: &Lost) -> bool {
-    let reach = &call.reach;
-    let is_foreseen = match lost.fate {
-        Fate::DeletedWhileClean | Fate::GitData => true,
-        Fate::Branch(_) | Fate::Stash(_) => {
-            reach.has(Kind::Git) || reach.touches(&lost.path.join(".git"))
-        }
-        Fate::Unstaged => reach.has(Kind::Git) || reach.foresees(&lost.path),
-        // What git is told to discard, `loss` has judged file by file.
-        _ => {
-            reach.foresees(&lost.path) || (reach.has(Kind::GitDiscard) && !reach.has(Kind::Opaque))
-        }
-    };
-    !is_foreseen && !lost::is_transient(&lost.path)
 }
 
 /// Records in the session which files the call wrote, and which of them are its own.

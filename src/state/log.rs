@@ -1,18 +1,83 @@
-//! The decision log.
+//! The decision log: a JSON object a line, in two files of which the older is dropped in turn.
 
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::document::creating_parent;
+use super::redact::safe_to_keep;
 use crate::context::Context;
-use crate::verdict::{Decision, Finding};
+use crate::verdict::{Decision, Finding, Level};
+use crate::{os, text};
 
-/// Records a stop, a warning or a fault. A log that cannot be written never stops a call.
-pub fn record(
-    _cx: &Context,
-    _tool: &str,
-    _command: &str,
-    _decision: Decision,
-    _findings: &[Finding],
-) {
+const VERSION: u32 = 1;
+const FILE_BYTES: u64 = 1 << 20;
+const MOST_FINDINGS: usize = 8;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub version: u32,
+    /// RFC 3339, in UTC.
+    pub time: String,
+    pub session: Option<String>,
+    pub tool: String,
+    pub command: String,
+    pub decision: Decision,
+    pub findings: Vec<LoggedFinding>,
 }
 
-pub fn safe_to_keep(command: &str) -> String {
-    crate::text::printable(command, 1000)
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LoggedFinding {
+    pub rule: String,
+    pub level: Level,
+    pub fragment: String,
+    pub reason: String,
+}
+
+/// Records a stop, a warning or a fault. A log that cannot be written never stops a call.
+pub fn record(cx: &Context, tool: &str, command: &str, decision: Decision, findings: &[Finding]) {
+    let logged = findings.iter().take(MOST_FINDINGS).map(|finding| LoggedFinding {
+        rule: text::printable(&finding.rule, 100),
+        level: finding.level,
+        fragment: safe_to_keep(&finding.fragment),
+        reason: safe_to_keep(&finding.reason),
+    });
+    let entry = Entry {
+        version: VERSION,
+        time: format!("{:.0}", jiff::Timestamp::now()),
+        session: cx.origin.session_id.as_ref().map(|id| text::printable(id, 100)),
+        tool: text::printable(tool, 100),
+        command: safe_to_keep(command),
+        decision,
+        findings: logged.collect(),
+    };
+    let _ = append(&cx.project.state_dir, &entry);
+}
+
+/// Oldest first. Lines that are damaged or from a newer hookkit are passed over.
+pub fn read(project_dir: &Path) -> Vec<Entry> {
+    let bytes = files(project_dir).map(|file| fs::read(file).unwrap_or_default()).join(&b'\n');
+    let lines = bytes.split(|&byte| byte == b'\n');
+    let entries = lines.filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
+    entries.filter(|entry| entry.version <= VERSION).collect()
+}
+
+fn files(project_dir: &Path) -> [PathBuf; 2] {
+    ["log.old.jsonl", "log.jsonl"].map(|name| project_dir.join(name))
+}
+
+fn append(project_dir: &Path, entry: &Entry) -> io::Result<()> {
+    let [old, current] = files(project_dir);
+    let mut log =
+        creating_parent(&current, || os::private_file().create(true).append(true).open(&current))?;
+    log.lock()?;
+    // The break comes first, so that a line which a killed writer left short spoils no other.
+    log.write_all(&[b"\n", &serde_json::to_vec(entry)?[..]].concat())?;
+    // By name, since a writer that held the lock earlier may have moved this file aside.
+    if fs::metadata(&current)?.len() > FILE_BYTES {
+        fs::rename(&current, old)?;
+    }
+    Ok(())
 }

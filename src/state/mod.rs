@@ -6,6 +6,7 @@ pub mod document;
 pub mod fired;
 pub mod flow;
 pub mod log;
+pub mod redact;
 pub mod scope;
 pub mod session;
 pub mod snapshots;

@@ -1,5 +1,9 @@
 //! Work survives anyway: what the snapshot can hold, and what is said when work goes.
 
+pub mod offer;
+pub mod preview;
+pub mod restore;
+
 use std::fmt;
 use std::fs;
 use std::path::Path;
@@ -12,8 +16,8 @@ use crate::context::Context;
 use crate::event::{Action, Reply, ToolCall};
 use crate::state::document::Document;
 use crate::state::snapshots::{Fate, Lost, Store};
-use crate::text;
 use crate::verdict::{Level, Rule};
+use crate::{os, text};
 
 pub const SNAPSHOT: Rule = Rule {
     id: "undo.snapshot",
@@ -101,7 +105,15 @@ pub fn tell(cx: &Context, reply: &mut Reply) {
     };
     if !notice.saved.is_empty() {
         let id = notice.id;
-        message += &format!(" If that was not meant, `hookkit undo {id} --yes` brings it back.");
+        // With the project gone, only its path leads to its store.
+        let root = os::to_text(&cx.project.root);
+        let place = if cx.project.root.exists() {
+            String::new()
+        } else {
+            format!(" {}", text::quote(&root))
+        };
+        message +=
+            &format!(" If that was not meant, `hookkit undo {id}{place} --yes` brings it back.");
     }
     if !notice.unsaved.is_empty() {
         let names: Vec<_> = notice.unsaved.iter().map(|lost| cx.show(&lost.path)).collect();
@@ -113,16 +125,19 @@ pub fn tell(cx: &Context, reply: &mut Reply) {
 }
 
 /// "deleted a and b, and reverted c".
-fn describe(cx: &Context, lost: &[Lost]) -> String {
+pub fn describe(cx: &Context, lost: &[Lost]) -> String {
     let name = |lost: &Lost| match &lost.fate {
-        Fate::Deleted | Fate::DeletedWhileClean | Fate::GitData => ("deleted", cx.show(&lost.path)),
+        Fate::Deleted | Fate::DeletedWhileClean => ("deleted", cx.show(&lost.path)),
+        Fate::GitData => ("destroyed", "git's own files".to_owned()),
         Fate::Reverted => ("reverted the edits in", cx.show(&lost.path)),
         Fate::Overwritten => ("overwrote", cx.show(&lost.path)),
         Fate::Unstaged => ("dropped the staged version of", cx.show(&lost.path)),
         Fate::Branch(name) => ("dropped the commits of", text::printable(name, 60)),
         Fate::Stash(commit) => ("dropped the stash", commit.chars().take(8).collect()),
     };
-    let mut named: Vec<_> = lost.iter().map(name).collect();
+    let work = lost.iter().filter(|lost| lost.fate != Fate::DeletedWhileClean);
+    let mut named: Vec<_> = work.map(name).collect();
+    named.dedup();
     named.sort_by_key(|&(verb, _)| verb);
     let clauses = named.chunk_by(|a, b| a.0 == b.0).map(|group| {
         let names: Vec<_> = group.iter().map(|(_, name)| name).collect();

@@ -2,6 +2,7 @@
 
 #![allow(dead_code)]
 
+pub mod calls;
 pub mod cases;
 pub mod client;
 pub mod turn;
