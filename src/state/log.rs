@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::StateDir;
 use super::document::creating_parent;
 use super::redact::safe_to_keep;
 use crate::context::Context;
+use crate::repo::Repos;
 use crate::verdict::{Decision, Finding, Level};
-use crate::{os, text};
+use crate::{env, os, paths, text};
 
 const VERSION: u32 = 1;
 const FILE_BYTES: u64 = 1 << 20;
@@ -36,24 +38,42 @@ pub struct LoggedFinding {
     pub reason: String,
 }
 
-/// Records a stop, a warning or a fault. A log that cannot be written never stops a call.
+/// Records a stop or a warning. A log that cannot be written never stops a call.
 pub fn record(cx: &Context, tool: &str, command: &str, decision: Decision, findings: &[Finding]) {
+    let session = cx.origin.session_id.as_ref().map(|id| text::printable(id, 100));
+    let _ = append(
+        &cx.project.state_dir,
+        &Entry { session, ..entry(tool, command, decision, findings) },
+    );
+}
+
+/// Records a fault of the hook's own, which may have come before there was a context.
+pub fn record_fault(event_name: &str, decision: Decision, fault: &Finding) {
+    let folder = env::path("CLAUDE_PROJECT_DIR").unwrap_or_else(|| ".".into());
+    let (Ok(home), Ok(folder)) = (env::home(), std::path::absolute(folder)) else { return };
+    let folder = paths::physical(&folder);
+    let repo = Repos::default().containing(&folder);
+    let project = repo.as_ref().map_or(&*folder, |repo| repo.main_checkout());
+    let entry = entry(event_name, "", decision, std::slice::from_ref(fault));
+    let _ = append(&StateDir::in_home(&home).project_dir(project), &entry);
+}
+
+fn entry(tool: &str, command: &str, decision: Decision, findings: &[Finding]) -> Entry {
     let logged = findings.iter().take(MOST_FINDINGS).map(|finding| LoggedFinding {
         rule: text::printable(&finding.rule, 100),
         level: finding.level,
         fragment: safe_to_keep(&finding.fragment),
         reason: safe_to_keep(&finding.reason),
     });
-    let entry = Entry {
+    Entry {
         version: VERSION,
         time: format!("{:.0}", jiff::Timestamp::now()),
-        session: cx.origin.session_id.as_ref().map(|id| text::printable(id, 100)),
+        session: None,
         tool: text::printable(tool, 100),
         command: safe_to_keep(command),
         decision,
         findings: logged.collect(),
-    };
-    let _ = append(&cx.project.state_dir, &entry);
+    }
 }
 
 /// Oldest first. Lines that are damaged or from a newer hookkit are passed over.

@@ -10,6 +10,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use tempfile::TempPath;
 
 use super::offer::{Item, Offer, Place, SavedFile, What, is_within};
+use super::preview::{Preview, Previewer};
 use crate::context::Context;
 use crate::os::{self, Stamp};
 use crate::repo::status::WorktreeState;
@@ -75,6 +76,8 @@ fn save_first(
     let root = cx.project.root.as_path().into();
     let mut tree = Tree { root, kind: TreeKind::Checkout, ..Tree::default() };
     let mut is_only_a_precaution = true;
+    // What this offer knows to keep out of a diff must stay out of the next one too.
+    let previewer = Previewer::new(store, offer);
     for &(path, saved) in files {
         let Ok(found) = fs::symlink_metadata(path) else { continue };
         ensure!(found.is_file() || found.is_symlink(), "{} is not a file", path.display());
@@ -86,7 +89,11 @@ fn save_first(
         }
         let mode = found.is_file().then(|| os::mode(&found));
         let file = Some(File { contents: Ok(blob), mode, stamp: Stamp::of(&found), is_racy: true });
-        let standing = if saved.is_public { Standing::Untracked } else { Standing::Ignored };
+        let standing = if matches!(previewer.of(path, saved), Preview::Text { .. }) {
+            Standing::Untracked
+        } else {
+            Standing::Ignored
+        };
         tree.files.insert(path.into(), Entry { standing, file, staged: None });
         is_only_a_precaution &= saved.place == Place::AsTheCallLeftIt;
     }
