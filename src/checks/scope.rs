@@ -35,13 +35,17 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
         Err(error) => return while_damaged(cx, steps, &error).into_iter().collect(),
     };
     let own: Vec<_> = scopes.iter().filter(|scope| binds_caller(cx, scope)).collect();
+    let by_git = super::loss::touched_by_git(cx, steps);
     let mut findings = Vec::new();
     for step in steps.iter().filter(|step| step.is_live()) {
         if changes_scope(step) && cx.origin.subagent.is_some() && !own.is_empty() {
             let reason = "changes a scope, which a worker may not do. Report what you need to whoever started you.";
             findings.push(Finding::at(&CHANGE, step, reason));
         }
-        findings.extend(written(cx, step).into_iter().find_map(|path| {
+        let reverted = by_git.iter().filter(|touched| touched.step == step.index);
+        let mut paths =
+            written(cx, step).into_iter().chain(reverted.map(|touched| touched.path.clone()));
+        findings.extend(paths.find_map(|path| {
             let reason = objection(cx, &scopes, &own, &path)?;
             Some(Finding::at(&WRITE, step, reason).with_paths([path]))
         }));

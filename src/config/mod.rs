@@ -238,3 +238,19 @@ impl Config {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_json_schema_is_current() {
+        let schema = serde_json::to_string_pretty(&schemars::schema_for!(Config)).unwrap() + "\n";
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/hookkit.schema.json");
+        if crate::env::var("UPDATE_DOCS").is_some() {
+            std::fs::write(file, &schema).unwrap();
+        }
+        let is_current = std::fs::read_to_string(file).is_ok_and(|stored| stored == schema);
+        assert!(is_current, "{file} is stale: run `UPDATE_DOCS=1 cargo test`");
+    }
+}

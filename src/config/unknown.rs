@@ -8,7 +8,7 @@ use crate::verdict::check_of;
 use crate::{checks, text};
 
 /// Every key of the schema, for suggesting a near miss.
-pub(super) const KEYS: &str = "args branches command done event evidence exception file formatter \
+const KEYS: &str = "args branches command done event evidence exception file formatter \
     handoff hook level loss max_age_days max_file_mb max_store_mb name passes path paths program \
     protect reason rebuildable root rule rules stops test tokens tool tools undo unless wrappers";
 
@@ -59,4 +59,20 @@ fn nearest<'k>(word: &str, known: impl Iterator<Item = &'k str>) -> Option<Strin
         .filter(|(score, _)| *score > ALIKE)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, known)| known.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_key_of_the_schema_can_be_suggested() {
+        let schema = schemars::schema_for!(Config).to_value();
+        let tables = schema["$defs"].as_object().unwrap().values().chain([&schema]);
+        let keys =
+            tables.filter_map(|table| table["properties"].as_object()).flat_map(|keys| keys.keys());
+        assert_eq!(keys.map(String::as_str).collect::<BTreeSet<_>>(), KEYS.split(' ').collect());
+    }
 }

@@ -12,6 +12,7 @@ use crate::checks::guard;
 use crate::claude::{answer, payload};
 use crate::event::Reply;
 use crate::limits::{self, Limit};
+use crate::state::log;
 use crate::verdict::{Decision, Finding};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -62,7 +63,7 @@ pub fn start(finish: Finish) -> Result<()> {
         let what = format!("hookkit crashed ({})", panic.payload_as_str().unwrap_or("no message"));
         fail(finish, &guard::fault(&what), &what);
     }));
-    std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
+    std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
         while watch().deadline.is_none_or(|deadline| Instant::now() < deadline) {
             std::thread::sleep(LOOK_EVERY);
         }
@@ -92,5 +93,7 @@ pub fn succeed(finish: Finish, reply: &Reply) -> ! {
 
 pub fn fail(finish: Finish, fault: &Finding, what: &str) -> ! {
     let watch = watch();
-    finish(&answer::render(watch.event_name(), &watch.reply_to(fault, what)))
+    let reply = watch.reply_to(fault, what);
+    log::record_fault(watch.event_name(), reply.decision, fault);
+    finish(&answer::render(watch.event_name(), &reply))
 }

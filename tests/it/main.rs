@@ -21,6 +21,7 @@ mod init;
 mod log;
 mod loss;
 mod man_page;
+mod manual;
 mod powershell;
 mod probe;
 mod replay;

@@ -1,12 +1,11 @@
 //! Generates `docs/hookkit.1` from the command line's own help.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 
-use crate::support::{PROJECT, outer_var};
+use crate::support::assert_current;
 
 type Section = fn(&Man, &mut dyn Write) -> io::Result<()>;
 
@@ -64,11 +63,5 @@ fn the_man_page_is_current() {
     let mut page = render(&hookkit, &sections);
     page.extend([".ds Aq \\(aq\n".into(), ".SH COMMANDS\n".into()]);
     add_commands(&hookkit, &mut page);
-    let page = page.concat() + FILES;
-    let file = Path::new(PROJECT).join("docs/hookkit.1");
-    if outer_var("UPDATE_DOCS").is_some() {
-        std::fs::write(&file, &page).unwrap();
-    }
-    let is_current = std::fs::read_to_string(file).is_ok_and(|stored| stored == page);
-    assert!(is_current, "docs/hookkit.1 is stale: run `UPDATE_DOCS=1 cargo test`");
+    assert_current("docs/hookkit.1", &(page.concat() + FILES));
 }

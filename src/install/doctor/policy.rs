@@ -47,7 +47,11 @@ pub fn of_checks(cx: &Context) -> Vec<Diagnosis> {
         found.extend(when_on(cx, "done", || of_tests(cx, &stack)));
     }
     found.extend(of_state("flow", checks::flow::describe(cx), "Run `hookkit flow abort`."));
-    found.extend(of_state("scope", checks::scope::describe(cx), "Run `hookkit scope clear --all`."));
+    found.extend(of_state(
+        "scope",
+        checks::scope::describe(cx),
+        "Run `hookkit scope clear --all`.",
+    ));
     found.extend(cx.config().commands.iter().flat_map(|rule| of_custom_rule(cx, rule)));
     found
 }

@@ -44,7 +44,10 @@ fn respell(line: &str) -> String {
             _ => code.push(c),
         }
     }
-    code.replace(">nul", ">/dev/null").replace("> nul", ">/dev/null").replace(">NUL", ">/dev/null")
+    code.replace("if ", "\"if\" ")
+        .replace(">nul", ">/dev/null")
+        .replace("> nul", ">/dev/null")
+        .replace(">NUL", ">/dev/null")
 }
 
 fn command(shell: &mut Shell, argv: &[String]) -> Status {

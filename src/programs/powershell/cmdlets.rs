@@ -50,7 +50,7 @@ const CMDLETS: &[Cmdlet] = &[
     cmdlet("join-path", "path childpath | additionalchildpath resolve?", pipeline::join_path),
     cmdlet("split-path", "path | parent? leaf?", pipeline::split_path),
     cmdlet("foreach-object foreach %", "process | begin end parallel membername throttlelimit", pipeline::for_each),
-    cmdlet("where-object where ?", "property value | filterscript", pipeline::filter),
+    cmdlet("where-object where ?", "property value | filterscript in? eq? ne? like? match?", pipeline::filter),
     cmdlet("select-object select sort-object sort get-unique", "property | expandproperty first last skip unique? descending?", pipeline::select),
     cmdlet("out-default out-host out-string format-table ft format-list fl format-wide more", "", pipeline::pass_on),
     cmdlet("convertto-json convertfrom-json convertfrom-stringdata convertfrom-csv convertto-csv group-object", "", pipeline::convert),

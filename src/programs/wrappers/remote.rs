@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::effect::Effect;
 use crate::eval::{Shell, Status, hole};
 use crate::os;
 use crate::programs::builtins::variables::export_assignment;
@@ -45,13 +46,49 @@ pub fn container(shell: &mut Shell, args: &[String]) -> Status {
     let stdin = shell.stdin();
     let stdin = shell.reveal(&stdin).into_owned();
     // It may write to whatever of this machine's it has mounted.
-    shell.emit(crate::effect::Effect::Opaque);
-    shell.with_stdin(&stdin, |shell| {
+    shell.emit(Effect::Opaque);
+    let first_step = shell.steps().len();
+    let status = shell.with_stdin(&stdin, |shell| {
         shell.on_host(name, &PathBuf::from("/").join(os::to_path(&folder)), |shell| {
             for assignment in options.values("-e --env") {
                 export_assignment(shell, assignment);
             }
             shell.run(&command)
         })
-    })
+    });
+    delete_through_mounts(shell, &options, first_step);
+    status
+}
+
+/// What the steps from `first_step` on delete in a bind mount is deleted on this machine.
+fn delete_through_mounts(shell: &mut Shell, options: &Options, first_step: usize) {
+    let mounts: Vec<_> =
+        options.values("-v --volume --mount").into_iter().filter_map(bind_mount).collect();
+    let mut deleted = Vec::new();
+    for step in &shell.steps()[first_step..] {
+        let Effect::Delete { path, recursive, .. } = &step.effect else { continue };
+        let local = |(outside, inside): &(&str, &str)| {
+            Some(format!("{outside}/{}", os::to_text(path.strip_prefix(inside).ok()?)))
+        };
+        deleted.extend(mounts.iter().rev().find_map(local).map(|path| (path, *recursive)));
+    }
+    for (path, recursive) in deleted {
+        shell.glob(&path, &path).iter().for_each(|path| shell.delete(path, recursive));
+    }
+}
+
+/// A folder of this machine's and its place in the container, if it is mounted for writing.
+fn bind_mount(mount: &str) -> Option<(&str, &str)> {
+    let fields: Vec<_> = mount.split([':', ',']).collect();
+    let named = |keys: &[&str]| {
+        fields
+            .iter()
+            .filter_map(|field| field.split_once('='))
+            .find(|(key, _)| keys.contains(key))
+            .map(|(_, value)| value)
+    };
+    let by_name = named(&["src", "source"]).zip(named(&["dst", "target", "destination"]));
+    let (outside, inside) = by_name.or(Some((*fields.first()?, *fields.get(1)?)))?;
+    let is_read_only = fields.iter().any(|field| matches!(*field, "ro" | "readonly"));
+    (outside.starts_with(['/', '.']) && !is_read_only).then_some((outside, inside))
 }

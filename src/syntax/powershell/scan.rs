@@ -191,6 +191,8 @@ impl Masker<'_> {
         let before = self.text[..at].last().copied().unwrap_or(b' ');
         let inside = self.open.last().copied().unwrap_or(Inside::Statements);
         let opened = match self.text[at] {
+            // The grammar wants an end to each clause of a `switch`.
+            b' ' if before == b'}' && inside == Inside::Keys => return self.masked[at] = b';',
             b' ' | b'\t' => return,
             b'\n' if self.text[at + 1..].iter().find(|c| !b" \t".contains(c)) == Some(&b'|') => {
                 self.masked[at] = b' ';

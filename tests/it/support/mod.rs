@@ -220,3 +220,14 @@ pub fn seeded(cases: u32) -> proptest::test_runner::TestRunner {
         ..Config::default()
     })
 }
+
+/// Fails if a generated file of the project differs from `text`. `UPDATE_DOCS` rewrites it.
+#[track_caller]
+pub fn assert_current(file: &str, text: &str) {
+    let path = Path::new(PROJECT).join(file);
+    if outer_var("UPDATE_DOCS").is_some() {
+        fs::write(&path, text).unwrap();
+    }
+    let is_current = fs::read_to_string(path).is_ok_and(|stored| stored == text);
+    assert!(is_current, "{file} is stale: run `UPDATE_DOCS=1 cargo test`");
+}
