@@ -133,7 +133,7 @@ main() {
         # shellcheck disable=SC2086 # The flags are fixed words.
         "$installed" -C "$repository" init $init_flags
     else
-        echo "Next, run 'hookkit init' in a repository. That also upgrades the guard."
+        echo "Next, run 'hookkit init' in a repository, or 'hookkit doctor --fix' to upgrade one."
     fi
 }
 

@@ -15,6 +15,12 @@ use crate::install::setup::{self, Audience, Choices, SwitchedOff};
 use crate::stack::detect::{self, Stack};
 use crate::{install, text};
 
+const AUDIENCES: [(Audience, &str); 3] = [
+    (Audience::Team, "The team, through files that you commit"),
+    (Audience::Local, "Only me, in this clone"),
+    (Audience::User, "Only me, in all my repositories"),
+];
+
 /// Set up the hooks for this repository
 ///
 /// Detects the stack, shows the plan, asks, installs, and proves that the guard fires. Running it
@@ -103,30 +109,19 @@ fn choose(args: &Args, cx: &Context, stack: &Stack) -> Result<Option<Choices>> {
         return Ok(Some(choices));
     }
     if flagged.is_none() {
-        let (audiences, labels): (Vec<_>, Vec<_>) = [
-            (Audience::Team, "The team, through files that you commit".to_owned()),
-            (Audience::Local, "Only me, in this clone".to_owned()),
-            (Audience::User, "Only me, in all my repositories".to_owned()),
-        ]
-        .into_iter()
-        .unzip();
+        let labels = AUDIENCES.map(|(_, label)| label);
         let Some(picked) = prompt::one_of("Who gets the hooks?", &labels)? else { return Ok(None) };
-        choices.audience = audiences[picked];
+        choices.audience = AUDIENCES[picked].0;
     }
     let extras = [
-        (!stack.formatters.is_empty()).then_some(("format", "Format edited files")),
-        (!stack.tests.is_empty()).then_some(("done", "Want tests before \"done\"")),
+        ("format", stack.formatters.len(), "Format each file that the agent edits?"),
+        ("done", stack.tests.len(), "Ask for passing tests before the agent says \"done\"?"),
     ];
-    let (checks, labels): (Vec<_>, Vec<_>) =
-        extras.into_iter().flatten().map(|(check, label)| (check, label.to_owned())).unzip();
-    if !checks.is_empty() && choices.audience != Audience::User && !cx.project.configured {
-        let question = "Extras (space toggles)";
-        let Some(kept) = prompt::some_of(question, &labels)? else { return Ok(None) };
-        let dropped = checks.into_iter().enumerate().filter(|(index, _)| !kept.contains(index));
-        let why = "It was declined in `hookkit init`.";
-        choices
-            .switched_off
-            .extend(dropped.map(|(_, check)| SwitchedOff { check, why: why.into() }));
+    let writes_config = choices.audience != Audience::User && !cx.project.configured;
+    for (check, _, question) in extras.into_iter().filter(|extra| writes_config && extra.1 > 0) {
+        let Some(wanted) = prompt::yes_or_no(question, true)? else { return Ok(None) };
+        let why = "It was declined in `hookkit init`.".to_owned();
+        choices.switched_off.extend((!wanted).then_some(SwitchedOff { check, why }));
     }
     output::line("");
     Ok(Some(choices))

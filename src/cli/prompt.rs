@@ -1,4 +1,4 @@
-//! Questions at the terminal. Declining, Escape and Ctrl-C all answer `None` or `false`.
+//! Questions at the terminal. Escape and Ctrl-C answer `None`, which confirms nothing.
 
 use std::io::ErrorKind;
 use std::sync::Arc;
@@ -6,26 +6,19 @@ use std::sync::Arc;
 use anyhow::Result;
 use console::Term;
 use dialoguer::theme::ColorfulTheme;
-use dialoguer::{Confirm, MultiSelect, Select};
+use dialoguer::{Confirm, Select};
 
 pub fn confirm(question: &str, default: bool) -> Result<bool> {
-    let answer = ask(|theme| {
-        Confirm::with_theme(theme).with_prompt(question).default(default).interact_opt()
-    });
-    Ok(answer? == Some(true))
+    Ok(yes_or_no(question, default)? == Some(true))
 }
 
-pub fn one_of(question: &str, options: &[String]) -> Result<Option<usize>> {
+pub fn yes_or_no(question: &str, default: bool) -> Result<Option<bool>> {
+    ask(|theme| Confirm::with_theme(theme).with_prompt(question).default(default).interact_opt())
+}
+
+pub fn one_of(question: &str, options: &[&str]) -> Result<Option<usize>> {
     ask(|theme| {
         Select::with_theme(theme).with_prompt(question).items(options).default(0).interact_opt()
-    })
-}
-
-/// Every option starts ticked.
-pub fn some_of(question: &str, options: &[String]) -> Result<Option<Vec<usize>>> {
-    ask(|theme| {
-        let list = MultiSelect::with_theme(theme).with_prompt(question);
-        list.items_checked(options.iter().map(|option| (option, true))).interact_opt()
     })
 }
 
@@ -34,14 +27,7 @@ fn ask<T>(
 ) -> Result<Option<T>> {
     // Dying of Ctrl-C would leave the cursor hidden, or the change that follows half made.
     signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::default())?;
-    // The usual theme tells ticked from unticked by colour alone.
-    let mark = |text: &str| console::style(text.to_owned()).for_stderr();
-    let theme = ColorfulTheme {
-        checked_item_prefix: mark("[x]").green(),
-        unchecked_item_prefix: mark("[ ]"),
-        ..ColorfulTheme::default()
-    };
-    match prompt(&theme) {
+    match prompt(&ColorfulTheme::default()) {
         Err(dialoguer::Error::IO(error)) if error.kind() == ErrorKind::Interrupted => {
             let terminal = Term::stderr();
             terminal.show_cursor().and_then(|()| terminal.write_line(""))?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::config_file::ConfigFile;
 use super::plan::{Change, Kind, Plan, TextFile};
@@ -101,10 +101,8 @@ impl Removal<'_> {
             return Ok(());
         }
         let file = read(self.cx, path)?;
-        let bare =
-            wiring::unwire(file.as_str(), &hollows.unwrap_or_default()).map_err(|fault| {
-                anyhow!("{}, {fault}\n{} Nothing was changed.", self.cx.show(path), fault.fix)
-            })?;
+        let bare = wiring::unwire(file.as_str(), &hollows.unwrap_or_default())
+            .map_err(|fault| fault.refusal(&self.cx.show(path)))?;
         // Removing the file behind a link would leave a link to nothing.
         let bare = bare.or_else(|| path.is_symlink().then(|| "{}\n".to_owned()));
         let purpose = if bare.is_some() { "takes out the hooks" } else { "holds only the hooks" };

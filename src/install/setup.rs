@@ -156,7 +156,7 @@ impl<'cx> Setup<'cx> {
             Audience::Team if is_one_file => vec![(shared, true, "the hooks, for the team")],
             Audience::Team => vec![
                 (shared, true, "the hooks, for the team"),
-                (local, local_is_tracked, "the same, for subfolders and worktrees"),
+                (local, local_is_tracked, "the hooks, for subfolders and worktrees"),
             ],
             Audience::Local => vec![(local, local_is_tracked, "the hooks, for you alone")],
             Audience::User => vec![(user, false, "the hooks, for all your repositories")],
@@ -288,7 +288,7 @@ fn lines(require: bool, is_shared: bool) -> Vec<&'static Line> {
 
 fn refuse_faults(cx: &Context, path: &Path, text: &str, harms: &[Harm]) -> Result<()> {
     match settings::faults_in(text).into_iter().find(|fault| harms.contains(&fault.harm)) {
-        Some(fault) => bail!("{}, {fault}\n{} Nothing was changed.", cx.show(path), fault.fix),
+        Some(fault) => Err(fault.refusal(&cx.show(path))),
         None => Ok(()),
     }
 }

@@ -43,15 +43,31 @@ pub enum Harm {
     SkipsEntry,
 }
 
+impl Harm {
+    fn consequence(self) -> &'static str {
+        match self {
+            Self::SkipsFile => "Claude Code skips the whole file",
+            Self::DisablesHooks => "no hook runs",
+            Self::HidesHooks | Self::HidesSetting => "only the last one counts",
+            Self::SkipsEntry => "Claude Code drops this entry",
+        }
+    }
+}
+
+impl Fault {
+    /// The error of a command that will not go on while `file` has this fault.
+    pub fn refusal(&self, file: &str) -> anyhow::Error {
+        let Self { line, what, fix, harm } = self;
+        let consequence = harm.consequence();
+        anyhow::anyhow!(
+            "{file}, line {line}: {what},\nso {consequence}. {fix}\nNothing was changed."
+        )
+    }
+}
+
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let harm = match self.harm {
-            Harm::SkipsFile => "Claude Code skips the whole file",
-            Harm::DisablesHooks => "no hook runs",
-            Harm::HidesHooks | Harm::HidesSetting => "only the last one counts",
-            Harm::SkipsEntry => "Claude Code drops this entry",
-        };
-        write!(f, "line {}: {}, so {harm}", self.line, self.what)
+        write!(f, "line {}: {}, so {}", self.line, self.what, self.harm.consequence())
     }
 }
 

@@ -24,7 +24,8 @@ pub fn of_config(cx: &Context, audiences: &[Audience]) -> Vec<Diagnosis> {
             Some(near_miss) => format!("Rename it to `{near_miss}`."),
             None => "Remove it, or upgrade hookkit if a teammate has a newer one.".to_owned(),
         };
-        Diagnosis::problem("config", key.to_string(), fix)
+        let message = format!("{}: unknown key `{}`", key.file.display(), key.key);
+        Diagnosis::problem("config", message, fix)
     });
     let mut found: Vec<_> = error.chain(unknown).collect();
     if found.is_empty() {

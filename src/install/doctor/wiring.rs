@@ -34,8 +34,11 @@ pub fn examine(cx: &Context, audiences: &[Audience]) -> Vec<Diagnosis> {
     }
     found.extend(of_managed_settings(cx, &places.managed));
     if audiences.is_empty() {
-        let message = format!("hookkit is not set up in {}", cx.project.root.display());
-        found.push(Diagnosis::problem("wiring", message, "Run `hookkit init`."));
+        found.push(Diagnosis::problem(
+            "wiring",
+            "hookkit is not set up here",
+            "Run `hookkit init`.",
+        ));
     }
     found
 }
