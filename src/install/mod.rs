@@ -6,6 +6,7 @@ pub mod doctor;
 mod exclude;
 mod neighbours;
 pub mod plan;
+mod provenance;
 mod receipt;
 pub mod removal;
 pub mod setup;
@@ -15,6 +16,7 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
+pub use provenance::is_only_ours;
 pub use watch::objection_to_change;
 
 use crate::context::Context;
