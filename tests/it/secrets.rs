@@ -1,1 +1,104 @@
-//! Tests.
+//! The `secrets` check.
+
+use serde_json::{Value, json};
+
+use crate::support::{Answer, Sandbox};
+
+fn call(sandbox: &Sandbox, tool: &str, input: Value) -> Answer {
+    sandbox.hook("PreToolUse", json!({"tool_name": tool, "tool_input": input}))
+}
+
+fn read(sandbox: &Sandbox, path: &str) -> Answer {
+    call(sandbox, "Read", json!({"file_path": sandbox.repo.join(path)}))
+}
+
+/// Put together here, so that no scanner takes this file for a leak.
+fn token() -> String {
+    ["ghp", "_", "q7Wm2Zk5Rb3TxH6nC4", "vJlPdG9sYe8Ua1Fo0i"].concat()
+}
+
+#[test]
+fn shell_cases() {
+    Sandbox::fixture().assert_cases("secrets");
+}
+
+#[test]
+fn a_file_that_holds_no_secret_may_be_read() {
+    let pem = |label| format!("-----BEGIN {label}-----\nAAAA\n-----END {label}-----\n");
+    let sandbox = Sandbox::with_files(&[("tests/fixtures/.env", "A=1\n")]);
+    for (path, text, expected) in [
+        ("tests/fixtures/.env", "A=1\n", "pass"),
+        ("tests/.env", "A=1\n", "ask"),
+        (".env", "\n", "pass"),
+        ("chain.pem", &pem("CERTIFICATE"), "pass"),
+        ("both.pem", &(pem("CERTIFICATE") + &pem("PRIVATE KEY")), "ask"),
+        (".npmrc", "save-exact=true\r\n//example.com/:_authToken=${NPM_TOKEN}\r\n", "pass"),
+        ("web/.npmrc", "\u{feff}//example.com/:_authToken=made-up\r\n", "ask"),
+        (".envrc", "use flake\nexport PORT=3000\n", "pass"),
+    ] {
+        sandbox.write(path, text);
+        assert_eq!(read(&sandbox, path).decision(), expected, "{path}");
+    }
+}
+
+#[test]
+fn the_search_tool_stops_only_where_it_would_print_a_secret() {
+    let sandbox = Sandbox::with_files(&[(".gitignore", ".env\n")]);
+    sandbox.write(".env", "TOKEN=made-up\n");
+    sandbox.write("api/.env.local", "PASSWORD=made-up\n");
+    for (input, expected) in [
+        (json!({"pattern": "PASSWORD"}), "deny"),
+        (json!({"pattern": "password", "-i": true}), "deny"),
+        (json!({"pattern": "TOKEN", "glob": ".env*"}), "deny"),
+        (json!({"pattern": "TOKEN", "path": ".env"}), "ask"),
+        (json!({"pattern": "TOKEN"}), "pass"),
+        (json!({"pattern": "password"}), "pass"),
+        (json!({"pattern": "PASSWORD", "glob": "!.env.local"}), "pass"),
+        (json!({"pattern": "PASSWORD", "glob": "*.{js,ts}"}), "pass"),
+        (json!({"pattern": "PASSWORD", "type": "py"}), "pass"),
+        (json!({"pattern": "PASSWORD", "output_mode": "files_with_matches"}), "pass"),
+    ] {
+        let mut whole = json!({"output_mode": "content"});
+        whole.as_object_mut().unwrap().extend(input.as_object().unwrap().clone());
+        let answer = call(&sandbox, "Grep", whole);
+        assert_eq!(answer.decision(), expected, "{input}");
+        assert!(!answer.reason().contains("made-up"));
+    }
+}
+
+#[test]
+fn a_search_names_the_flag_and_notices_a_new_file() {
+    let sandbox = Sandbox::with_files(&[("apps/api/main.js", "a")]);
+    assert_eq!(sandbox.guard("grep -rn TOKEN .").decision(), "pass");
+    sandbox.write("apps/api/config/.env.local", "TOKEN=made-up\n");
+    let answer = sandbox.guard("grep -rn TOKEN .");
+    assert!(answer.reason().contains("Add `--exclude=.env.local`"), "{answer:?}");
+    sandbox.set_up("rm apps/api/config/.env.local");
+    assert_eq!(sandbox.guard("grep -rn TOKEN .").decision(), "pass");
+}
+
+#[test]
+fn a_live_credential_stays_out_of_what_git_would_commit() {
+    let (token, line) = (token(), format!("const token = '{}';\n", token()));
+    let sandbox = Sandbox::with_files(&[(".gitignore", "local/\n"), ("old.js", &line)]);
+    let write = |path: &str, text: &str| {
+        call(&sandbox, "Write", json!({"file_path": sandbox.repo.join(path), "content": text}))
+    };
+    for answer in [
+        write("new.js", &line),
+        write(".env.example", &format!("TOKEN={token}")),
+        sandbox.guard(&format!("echo {token} >> README.md")),
+        sandbox.guard(&format!("sed -i 's/PLACEHOLDER/{token}/' .gitignore")),
+    ] {
+        assert!(answer.reason().contains("a GitHub token"), "{answer:?}");
+        assert!(!answer.0.to_string().contains(&token), "{answer:?}");
+    }
+    for answer in [
+        write("local/new.js", &line),
+        write("old.js", &format!("// Moved.\n{line}")),
+        write("new.js", &format!("const token = 'ghp_{}';", "x".repeat(36))),
+        sandbox.guard(&format!("curl -H 'Authorization: token {token}' https://example.com")),
+    ] {
+        assert_eq!(answer.decision(), "pass", "{answer:?}");
+    }
+}
