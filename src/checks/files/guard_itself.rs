@@ -1,9 +1,11 @@
 //! The settings, config, binary and state that keep the guard running.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use super::change::{Change, How};
 use super::ends_with_names;
+use crate::checks::loss;
 use crate::claude::wiring;
 use crate::context::Context;
 use crate::effect::{Effect, Spelling, Step};
@@ -68,26 +70,31 @@ fn settings_files(cx: &Context) -> Vec<PathBuf> {
     files.iter().map(|file| paths::physical(file)).collect()
 }
 
-/// The step that leaves no settings file holding the guard, or keeps the guard from starting.
+/// A change of mode can keep the guard from starting, or open its snapshots to other users.
+pub(super) fn locked_out(cx: &Context, step: &Step) -> Option<Finding> {
+    let Effect::Permissions { path, .. } = &step.effect else { return None };
+    let reason = "would change who can run hookkit or read its state. Leave that to the user.";
+    (step.is_live() && path.starts_with(&cx.state.root))
+        .then(|| Finding::at(&GUARD, step, reason).with_paths([path.clone()]))
+}
+
+/// The step after which no settings file holds the guard.
 pub(super) fn last_copy_taken(cx: &Context, steps: &[Step]) -> Option<Finding> {
-    let mut takers =
-        steps.iter().filter(|step| step.is_live() && may_take(&step.effect)).peekable();
+    let mut takers = steps.iter().filter(|step| step.is_live() && may_take(&step.effect)).peekable();
     takers.peek()?;
     let mut copies = settings_files(cx);
+    copies.retain(|file| file.exists());
+    let by_git = LazyCell::new(|| loss::touched_by_git(cx, steps));
+    let takes = |step: &Step, file: &Path| match &step.effect {
+        Effect::Delete { path, recursive, .. } => path == file || (*recursive && file.starts_with(path)),
+        // The project itself may move, with its settings in it.
+        Effect::Move { from, .. } => file.ancestors().take(2).any(|above| above == from),
+        _ => by_git.iter().any(|it| it.step == step.index && file.starts_with(&it.path)),
+    };
     let mut taken = Vec::new();
     for step in takers {
-        if let Effect::Permissions { path, .. } = &step.effect {
-            if path.starts_with(&cx.state.root) {
-                let reason = "would change who can run hookkit or read its state. Leave that to \
-                              `hookkit doctor --fix`.";
-                return Some(Finding::at(&GUARD, step, reason).with_paths([path.clone()]));
-            }
-            continue;
-        }
         let before = taken.len();
-        taken.extend(
-            copies.extract_if(.., |file| takes(cx, steps, step, file) && wiring::is_wired(file)),
-        );
+        taken.extend(copies.extract_if(.., |file| takes(step, file) && wiring::is_wired(file)));
         if taken.len() > before && !copies.iter().any(|file| wiring::is_wired(file)) {
             let reason = format!(
                 "would take away {}, the last copy of hookkit's wiring, and every guard with it. \
@@ -102,19 +109,8 @@ pub(super) fn last_copy_taken(cx: &Context, steps: &[Step]) -> Option<Finding> {
 
 fn may_take(effect: &Effect) -> bool {
     match effect {
-        Effect::Delete { .. } | Effect::Move { .. } | Effect::Permissions { .. } => true,
+        Effect::Delete { .. } | Effect::Move { .. } => true,
         Effect::Git(git) => !git.is_read_only(),
-        _ => false,
-    }
-}
-
-fn takes(_cx: &Context, _steps: &[Step], step: &Step, file: &Path) -> bool {
-    match &step.effect {
-        Effect::Delete { path, recursive, .. } => {
-            path == file || (*recursive && file.starts_with(path))
-        }
-        // The project itself may move, with its settings in it.
-        Effect::Move { from, .. } => file.ancestors().take(2).any(|above| above == from),
         _ => false,
     }
 }

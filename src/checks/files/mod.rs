@@ -59,6 +59,7 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
             None => findings.push(finding),
         }
     }
+    findings.extend(steps.iter().find_map(|step| guard_itself::locked_out(cx, step)));
     findings.extend(guard_itself::last_copy_taken(cx, steps));
     findings
 }
