@@ -105,6 +105,15 @@ impl Finding {
         Self { step: Some(step.index), ..Self::new(rule, &step.fragment, reason) }
     }
 
+    /// Adds it to `findings`, or its paths to a finding of the same rule about the same command.
+    pub fn add_to(self, findings: &mut Vec<Self>) {
+        match findings.iter_mut().find(|old| old.rule == self.rule && old.fragment == self.fragment)
+        {
+            Some(old) => old.paths.extend(self.paths),
+            None => findings.push(self),
+        }
+    }
+
     #[must_use]
     pub fn with_paths(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
         Self { paths: paths.into_iter().collect(), ..self }

@@ -1,14 +1,22 @@
 //! The `files` check, and the models of the ordinary programs.
 
 use hookkit::context::Context;
+use hookkit::effect::{Effect, Step, is_read_only};
 use hookkit::event::{Action, Dialect, Origin};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Answer, Sandbox};
+use crate::support::{Answer, Sandbox, outer_var};
 
 fn write(sandbox: &Sandbox, path: &str) -> Answer {
     let input = json!({"file_path": sandbox.repo.join(path), "content": "text\n"});
     sandbox.hook("PreToolUse", json!({"tool_name": "Write", "tool_input": input}))
+}
+
+fn steps(sandbox: &Sandbox, command: &str) -> Vec<Step> {
+    let (cwd, project_dir) = (sandbox.repo.clone(), sandbox.repo.clone());
+    let cx =
+        Context::with_home(Origin { cwd, project_dir, ..Origin::default() }, sandbox.home.clone());
+    hookkit::eval::steps(&cx, &Action::Shell { dialect: Dialect::Posix, command: command.into() })
 }
 
 #[track_caller]
@@ -34,11 +42,22 @@ fn every_editing_tool_meets_the_same_policy() {
     let notebook = sandbox.repo.join("dist/report.ipynb");
     for (tool, input, rule) in [
         ("Write", json!({"file_path": file, "content": "b"}), "files.lockfile"),
-        ("Edit", json!({"file_path": file, "old_string": "a", "new_string": "b"}), "files.lockfile"),
+        (
+            "Edit",
+            json!({"file_path": file, "old_string": "a", "new_string": "b"}),
+            "files.lockfile",
+        ),
         ("MultiEdit", json!({"file_path": file, "edits": [edit]}), "files.lockfile"),
-        ("NotebookEdit", json!({"notebook_path": notebook, "new_source": "b"}), "files.build-output"),
+        (
+            "NotebookEdit",
+            json!({"notebook_path": notebook, "new_source": "b"}),
+            "files.build-output",
+        ),
     ] {
-        assert_stopped(&sandbox.hook("PreToolUse", json!({"tool_name": tool, "tool_input": input})), rule);
+        assert_stopped(
+            &sandbox.hook("PreToolUse", json!({"tool_name": tool, "tool_input": input})),
+            rule,
+        );
     }
     assert!(write(&sandbox, "yarn.lock").reason().contains("`yarn install`"));
 }
@@ -50,10 +69,16 @@ fn an_ordinary_edit_does_not_start_git() {
     sandbox.write(sandbox.home.join("bin/git"), format!("#!/bin/sh\n: > '{}'\n", marker.display()));
     sandbox.set_up("chmod +x ~/bin/git");
     let edit = |path: &str| {
-        let input = json!({"file_path": sandbox.repo.join(path), "old_string": "a", "new_string": "b"});
-        let payload = sandbox.payload("PreToolUse", json!({"tool_name": "Edit", "tool_input": input}));
+        let input =
+            json!({"file_path": sandbox.repo.join(path), "old_string": "a", "new_string": "b"});
+        let payload =
+            sandbox.payload("PreToolUse", json!({"tool_name": "Edit", "tool_input": input}));
         let mut hook = sandbox.hook_command();
-        crate::support::run(hook.env("PATH", sandbox.home.join("bin")), payload.to_string().as_bytes()).ok();
+        crate::support::run(
+            hook.env("PATH", sandbox.home.join("bin")),
+            payload.to_string().as_bytes(),
+        )
+        .ok();
         marker.exists()
     };
     assert!(!edit("src/app.js"));
@@ -98,7 +123,8 @@ fn a_project_may_live_in_a_folder_named_like_output() {
 #[test]
 fn protected_paths_come_from_the_config() {
     let config = "[protect]\npaths = [\"db/migrations/\", \"*.sql\"]\n";
-    let files = [(".claude/hookkit.toml", config), ("db/migrations/1.rb", "a"), ("db/seeds.rb", "a")];
+    let files =
+        [(".claude/hookkit.toml", config), ("db/migrations/1.rb", "a"), ("db/seeds.rb", "a")];
     let sandbox = Sandbox::with_files(&files);
     assert_stopped(&write(&sandbox, "DB/Migrations/2.rb"), "files.protected");
     sandbox.assert_rows(
@@ -157,12 +183,7 @@ fn an_archive_on_the_disk_is_listed() {
 #[test]
 fn looking_is_known_to_be_read_only() {
     let sandbox = Sandbox::with_files(&[("src/a.go", "a")]);
-    let origin = Origin { cwd: sandbox.repo.clone(), project_dir: sandbox.repo.clone(), ..Origin::default() };
-    let cx = Context::with_home(origin, sandbox.home.clone());
-    let is_read_only = |command: &str| {
-        let action = Action::Shell { dialect: Dialect::Posix, command: command.to_owned() };
-        hookkit::effect::is_read_only(&hookkit::eval::steps(&cx, &action))
-    };
+
     for command in [
         "find . -name '*.go' -type f -exec grep -l a {} \\; | head -20",
         "ls -lat src | tail -n +2 | awk '$5 > 100 {print $NF}' | sort -rn | uniq -c",
@@ -171,9 +192,38 @@ fn looking_is_known_to_be_read_only() {
         "curl -s -o /dev/null -w '%{http_code}' example.com | jq -r --arg a b .a",
         "tar tzf a.tgz; unzip -l a.zip; zcat a.gz | xxd | diff - src/a.go; rsync -n a b",
     ] {
-        assert!(is_read_only(command), "{command}");
+        assert!(is_read_only(&steps(&sandbox, command)), "{command}");
     }
-    for command in ["sed -ni p src/a.go", "sort -o a b", "find . -exec gofmt -w {} +", "awk '{print | \"sh\"}'"] {
-        assert!(!is_read_only(command), "{command}");
+    for command in [
+        "sed -ni p src/a.go",
+        "sort -o a b",
+        "find . -exec gofmt -w {} +",
+        "awk '{print | \"sh\"}'",
+    ] {
+        assert!(!is_read_only(&steps(&sandbox, command)), "{command}");
     }
+}
+
+#[test]
+#[ignore = "needs HOOKKIT_SAMPLES"]
+fn samples_that_only_look_are_known_to_be_read_only() {
+    let readers = "cd echo cat head tail ls find grep rg sed awk sort uniq cut tr wc jq diff base64 xxd xargs";
+    let is_reader = |step: &Step| match &step.effect {
+        Effect::Run(run) => readers.split(' ').any(|name| name == run.argv[0]),
+        _ => true,
+    };
+    let sandbox = Sandbox::fixture();
+    let samples = sandbox.read(outer_var("HOOKKIT_SAMPLES").unwrap() + "/agent-commands.jsonl");
+    let mut looks = 0;
+    for line in samples.lines() {
+        let sample: Value = serde_json::from_str(line).unwrap();
+        let command = sample["command"].as_str().unwrap();
+        let plain = command.replace("2>&1", "").replace("2>/dev/null", "");
+        let steps = steps(&sandbox, command);
+        if steps.iter().all(is_reader) && !["sed -i", ">"].iter().any(|it| plain.contains(it)) {
+            assert!(is_read_only(&steps), "{command}");
+            looks += 1;
+        }
+    }
+    assert!(looks > 1000, "{looks}");
 }

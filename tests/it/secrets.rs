@@ -84,7 +84,10 @@ fn a_live_credential_stays_out_of_what_git_would_commit() {
     let write = |path: &str, text: &str| {
         call(&sandbox, "Write", json!({"file_path": sandbox.repo.join(path), "content": text}))
     };
+    sandbox.write("local/.env", format!("TOKEN={token}\n"));
     for answer in [
+        sandbox.guard("cp local/.env .env.example"),
+        sandbox.guard("cat local/.env >> README.md"),
         write("new.js", &line),
         write(".env.example", &format!("TOKEN={token}")),
         sandbox.guard(&format!("echo {token} >> README.md")),

@@ -50,13 +50,15 @@ pub(super) fn all(steps: &[Step]) -> Vec<Change<'_>> {
     changes
 }
 
-/// A copy that fails only for want of its source is still an attempt on its target.
+/// A copy that fails only for want of its source or its folder is still an attempt on its target.
 fn is_meant(step: &Step) -> bool {
-    let lacks_source = || match &step.effect {
-        Effect::Copy { from, .. } | Effect::Move { from, .. } => !from.exists(),
+    let lacks_a_part = || match &step.effect {
+        Effect::Copy { from, to } | Effect::Move { from, to } => {
+            !from.exists() || to.parent().is_some_and(|folder| !folder.exists())
+        }
         _ => false,
     };
-    step.host.is_none() && (step.reachable || lacks_source())
+    step.host.is_none() && (step.reachable || lacks_a_part())
 }
 
 /// The files near the top of a folder, where settings and secrets live, relative to it.
@@ -91,7 +93,8 @@ impl Change<'_> {
         match &self.how {
             How::ReplacedBy(source) => Some(source),
             How::Written(Write { sources, author: Author::Hand, .. }) => {
-                sources.first().map(|source| &*source.path)
+                // What git prints of a commit has no file behind it.
+                sources.first().map(|source| &*source.path).filter(|path| !path.starts_with("/dev"))
             }
             _ => None,
         }

@@ -80,13 +80,16 @@ pub(super) fn locked_out(cx: &Context, step: &Step) -> Option<Finding> {
 
 /// The step after which no settings file holds the guard.
 pub(super) fn last_copy_taken(cx: &Context, steps: &[Step]) -> Option<Finding> {
-    let mut takers = steps.iter().filter(|step| step.is_live() && may_take(&step.effect)).peekable();
+    let mut takers =
+        steps.iter().filter(|step| step.is_live() && may_take(&step.effect)).peekable();
     takers.peek()?;
     let mut copies = settings_files(cx);
     copies.retain(|file| file.exists());
     let by_git = LazyCell::new(|| loss::touched_by_git(cx, steps));
     let takes = |step: &Step, file: &Path| match &step.effect {
-        Effect::Delete { path, recursive, .. } => path == file || (*recursive && file.starts_with(path)),
+        Effect::Delete { path, recursive, .. } => {
+            path == file || (*recursive && file.starts_with(path))
+        }
         // The project itself may move, with its settings in it.
         Effect::Move { from, .. } => file.ancestors().take(2).any(|above| above == from),
         _ => by_git.iter().any(|it| it.step == step.index && file.starts_with(&it.path)),

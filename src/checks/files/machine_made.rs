@@ -113,11 +113,15 @@ fn binary(cx: &Context, change: &Change, name: &str) -> Option<Finding> {
 
 fn generated(cx: &Context, change: &Change, name: &str) -> Option<Finding> {
     let is_foreign = |source: &Path| {
-        change.exists() && !lowercase_name(source).contains(name) && !is_generated(source)
+        change.exists()
+            && !change.was_copied_to(source)
+            && !lowercase_name(source).contains(name)
+            && !is_generated(source)
     };
     let rest = "which is generated, so the next run would undo it. Change its source and run the \
                 generator.";
-    (is_generated(&change.path)
+    (lockfiles::named(name).is_none()
+        && is_generated(&change.path)
         && (change.is_by_hand() || change.copied_from().is_some_and(is_foreign)))
     .then(|| change.finding(cx, &GENERATED, rest))
 }

@@ -48,15 +48,8 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
     for change in change::all(steps) {
         let mut objections = POLICIES.iter().filter_map(|policy| policy(cx, &change));
         let is_on = |found: &Finding| cx.config().level(&found.rule, found.level) != Level::Off;
-        let Some(finding) = objections.find(is_on).filter(|_| !cx.is_temporary(&change.path))
-        else {
-            continue;
-        };
-        let is_same =
-            |old: &&mut Finding| old.rule == finding.rule && old.fragment == finding.fragment;
-        match findings.iter_mut().find(is_same) {
-            Some(old) => old.paths.extend(finding.paths),
-            None => findings.push(finding),
+        if let Some(finding) = objections.find(is_on).filter(|_| !cx.is_temporary(&change.path)) {
+            finding.add_to(&mut findings);
         }
     }
     findings.extend(steps.iter().find_map(|step| guard_itself::locked_out(cx, step)));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::is_tracked_fixture;
+use super::{contents, is_tracked_fixture};
 use crate::context::Context;
 use crate::effect::{Effect, Search, Step};
 use crate::eval::hole;
@@ -56,13 +56,8 @@ pub(super) fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
             }
             _ => None,
         };
-        let Some(finding) = finding else { continue };
-        match findings
-            .iter_mut()
-            .find(|old| old.rule == finding.rule && old.fragment == finding.fragment)
-        {
-            Some(old) => old.paths.extend(finding.paths),
-            None => findings.push(finding),
+        if let Some(finding) = finding {
+            finding.add_to(&mut findings);
         }
     }
     findings
@@ -80,8 +75,8 @@ fn holds_secrets(cx: &Context, path: &Path, is_local: bool) -> bool {
     if kind == Kind::Trust || !is_local {
         return kind != Kind::Trust;
     }
-    let contents = path.is_file().then(|| text::read(path).ok()).flatten();
-    let is_harmless = match (kind, contents) {
+
+    let is_harmless = match (kind, contents(path)) {
         (_, Some(text)) if text.trim().is_empty() => true,
         (Kind::Key, Some(text)) => {
             (text.contains("BEGIN CERTIFICATE") || text.contains("PUBLIC KEY"))
@@ -110,7 +105,7 @@ fn printed(cx: &Context, step: &Step, path: &Path) -> Finding {
         Finding::at(&PRINT, step, reason).with_paths([path.to_path_buf()])
     };
     let is_env_file = secret_files::kind(path) == Some(Kind::Env) && step.host.is_none();
-    if is_env_file && path.is_file() && text::read(path).is_ok_and(|text| text.contains('=')) {
+    if is_env_file && contents(path).is_some_and(|text| text.contains('=')) {
         let file = name
             .strip_prefix("~/")
             .map_or(text::quote(&name), |rest| format!("~/{}", text::quote(rest)).into());

@@ -3,10 +3,11 @@
 pub mod credentials;
 mod exposure;
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use crate::context::Context;
-use crate::effect::{Effect, Step, Write};
+use crate::effect::{Effect, Step};
 use crate::stack::secret_files;
 use crate::text;
 use crate::verdict::{Finding, Level, Rule};
@@ -21,34 +22,46 @@ pub const RULES: &[&Rule] = &[&exposure::PRINT, &exposure::UPLOAD, &exposure::SE
 
 pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
     let mut findings = exposure::check(cx, steps);
-    findings.extend(steps.iter().filter(|step| step.is_live()).filter_map(
-        |step| match &step.effect {
-            Effect::Write(write) => added_credential(cx, step, write),
-            _ => None,
-        },
-    ));
+    for step in steps.iter().filter(|step| step.is_live()) {
+        let secrets_in = |path: &Path| secret_files::is_secret(path).then(|| contents(path))?;
+        match &step.effect {
+            Effect::Write(write) => {
+                let copied = write.sources.iter().filter(|source| source.whole);
+                let copied: String = copied.filter_map(|source| secrets_in(&source.path)).collect();
+                let mut texts = [&*write.text, &copied].into_iter();
+                findings
+                    .extend(texts.find_map(|text| added_credential(cx, step, &write.path, text)));
+            }
+            Effect::Copy { from, to } | Effect::Move { from, to } => {
+                findings.extend(
+                    secrets_in(from).and_then(|text| added_credential(cx, step, to, &text)),
+                );
+            }
+            _ => {}
+        }
+    }
     findings
 }
 
-fn added_credential(cx: &Context, step: &Step, write: &Write) -> Option<Finding> {
-    let mut found = credentials::find(&write.text);
-    found.retain(|it| !write.replaced.as_ref().is_some_and(|old| old.contains(it.value)));
-    found.first()?;
-    let old =
-        write.path.is_file().then(|| text::read(&write.path).ok()).flatten().unwrap_or_default();
-    let added = found.iter().find(|it| !old.contains(it.value))?;
-    let repo = cx.repos.containing(&write.path)?;
-    if repo.is_ignored(&write.path) == Ok(true) || cx.is_temporary(&write.path) {
+fn added_credential(cx: &Context, step: &Step, path: &Path, text: &str) -> Option<Finding> {
+    let old = LazyCell::new(|| contents(path).unwrap_or_default());
+    let added = credentials::find(text).into_iter().find(|found| !old.contains(found.value))?;
+    if cx.repos.containing(path)?.is_ignored(path) == Ok(true) || cx.is_temporary(path) {
         return None;
     }
     let reason = format!(
         "would put {} in {}, which git would commit. Read it from the environment, or write a \
          placeholder.",
         added.kind,
-        cx.show(&write.path)
+        cx.show(path)
     );
-    let finding = Finding::at(&CREDENTIAL, step, reason).with_paths([write.path.clone()]);
+    let finding = Finding::at(&CREDENTIAL, step, reason).with_paths([path.to_path_buf()]);
     Some(Finding { fragment: credentials::mask(&step.fragment), ..finding })
+}
+
+/// `None` for anything but a plain file, since opening a pipe would hang.
+fn contents(path: &Path) -> Option<String> {
+    path.is_file().then(|| text::read(path).ok())?
 }
 
 /// Whether a file with a secret's name is made-up data that the project's tests use.

@@ -12,6 +12,7 @@ use super::transfer::{Overwrite, Transfer};
 use super::{join, presence};
 use crate::effect::{Author, Effect, Spelling, WriteMode};
 use crate::eval::{Extent, Kind, Shell, Status, hole, pattern};
+use crate::programs::git::GitAction;
 use crate::programs::options::Options;
 use crate::{env, os, process};
 
@@ -96,7 +97,8 @@ impl Extraction<'_> {
             if path.as_ref().is_some_and(|path| presence(shell, path) == Status::Failed) {
                 return Status::Failed;
             }
-            let names = path.and_then(|path| self.list(&shell.world.on_disk(&path)?));
+            let on_disk = || self.list(&shell.world.on_disk(path.as_ref()?)?);
+            let names = edited_in_git_archive(shell, &text).or_else(on_disk);
             for name in names.unwrap_or_else(|| self.wanted.join("\n")).lines() {
                 let is_in_the_way = |to: &PathBuf| shell.world.kind(to) == Some(Kind::File);
                 if let Some(to) = self.target(shell, name).filter(is_in_the_way) {
@@ -129,6 +131,19 @@ impl Extraction<'_> {
         let name = name.splitn(self.strip.saturating_add(1), '/').nth(self.strip)?;
         is_wanted.then(|| shell.entry(&join(self.folder, name)))
     }
+}
+
+/// Of the members that `git archive` has put in `text`, those that have uncommitted edits here.
+fn edited_in_git_archive(shell: &Shell, text: &str) -> Option<String> {
+    let source = shell.sources(text, None).pop()?.path;
+    shell.steps().iter().rev().find_map(|step| {
+        let Effect::Git(git) = &step.effect else { return None };
+        let [GitAction::Export { paths, to, .. }] = &git.actions[..] else { return None };
+        let repo = git.repo.as_ref().filter(|_| *to == source)?;
+        let edited = repo.status().ok()?.changed.iter().filter(|file| paths.matches(&file.path));
+        let names = edited.filter_map(|file| file.path.strip_prefix(&repo.root).ok());
+        Some(names.map(|name| os::to_text(name) + "\n").collect())
+    })
 }
 
 pub(super) fn tar(shell: &mut Shell, args: &[String]) -> Status {

@@ -83,7 +83,7 @@ impl<'a> Transfer<'a> {
             return Status::Failed;
         }
         if status == Status::Failed {
-            return in_vain(shell, effect);
+            return in_vain(shell, |shell| shell.emit(effect));
         }
         if !self.makes_way(shell, from, to) {
             return Status::Unknown;
@@ -120,11 +120,11 @@ fn is_device(path: &Path) -> bool {
     path.starts_with("/dev") && !path.starts_with("/dev/shm")
 }
 
-/// Records a step that fails as things stand, for the checks that judge the attempt.
-fn in_vain(shell: &mut Shell, effect: Effect) -> Status {
+/// Records what fails as things stand, for the checks that judge the attempt.
+fn in_vain(shell: &mut Shell, attempt: impl FnOnce(&mut Shell)) -> Status {
     shell.subshell(|shell| {
         shell.jump(Jump::Exit, Status::Failed);
-        shell.emit(effect);
+        attempt(shell);
         Status::Failed
     });
     Status::Failed
@@ -165,7 +165,7 @@ fn pairs<'a>(shell: &Shell, options: &Options<'a>, exact: bool) -> Vec<(&'a str,
     sources.iter().map(|&source| (source, join(folder, name(source)))).collect()
 }
 
-/// Acts on each pair whose target has a folder to go in.
+/// Acts on each pair, in vain where the target has no folder to go in.
 fn for_pairs(
     shell: &mut Shell,
     options: &Options,
@@ -176,13 +176,13 @@ fn for_pairs(
     let any = Status::from(!pairs.is_empty());
     any.and(each(pairs, |(source, target)| {
         let has_folder = shell.entry(&target).parent().map_or(Status::Ok, |up| presence(shell, up));
-        if source.is_empty()
-            || target.is_empty()
-            || has_folder == Status::Failed && !options.has("-D --parents")
-        {
-            return Status::Failed;
+        if source.is_empty() || target.is_empty() {
+            Status::Failed
+        } else if has_folder == Status::Failed && !options.has("-D --parents") {
+            in_vain(shell, |shell| _ = act(shell, source, &target))
+        } else {
+            act(shell, source, &target)
         }
-        act(shell, source, &target)
     }))
 }
 

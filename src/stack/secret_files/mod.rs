@@ -57,9 +57,11 @@ const SAVED_LOGINS: &[(&str, &str)] = &[
     ("rclone", "rclone.conf"),
 ];
 
-/// A part of a name that marks a file as one to copy and fill in, or as safe to publish.
-const HARMLESS_PARTS: &str = "example examples sample samples template templates tmpl tpl dist \
-                              default defaults schema skel pub enc encrypted gpg age sops";
+/// A part of a name that marks a file as one to copy and fill in.
+const TEMPLATE_PARTS: &str = "example examples sample samples template templates tmpl tpl skel";
+/// Words that do so only at the end: `default.key` is a key.
+const TEMPLATE_ENDINGS: &str = "dist default defaults schema";
+const SAFE_TO_PUBLISH: &str = "pub enc encrypted  gpg age sops";
 
 /// `.env.ts` and `secrets/manager.py` are about secrets, and hold none.
 const CODE_AND_PROSE: &str = "astro bash c cc cjs cpp cs css cts dart ex exs go h hpp html java js \
@@ -82,7 +84,9 @@ pub fn kind(path: &Path) -> Option<Kind> {
         table.iter().find(|(_, words)| is_among(word, words)).map(|(kind, _)| *kind)
     };
     if let Some(kind) = listed(NAMES, name) {
-        return Some(kind);
+        // A Helm chart or a CI workflow of this name only refers to secrets.
+        let refers = name.starts_with("secrets.") && matches!(&*folder, "templates" | "workflows");
+        return (!refers).then_some(kind);
     }
     let kind = if SAVED_LOGINS.iter().any(|(up, names)| *up == folder && is_among(name, names)) {
         Kind::Credentials
@@ -98,14 +102,18 @@ pub fn kind(path: &Path) -> Option<Kind> {
     } else {
         return None;
     };
-    let harmless = is_template(path) || extension.is_some_and(|it| is_among(it, CODE_AND_PROSE));
+    let harmless = is_template(path)
+        || extension
+            .is_some_and(|it| is_among(it, CODE_AND_PROSE) || is_among(it, SAFE_TO_PUBLISH));
     (!harmless).then_some(kind)
 }
 
 /// Whether the name is that of a file to copy and fill in, such as `.env.example`.
 pub fn is_template(path: &Path) -> bool {
-    lowercase_name(path)
-        .is_some_and(|name| name.split(['.', '-', '_']).any(|it| is_among(it, HARMLESS_PARTS)))
+    lowercase_name(path).is_some_and(|name| {
+        name.split(['.', '-', '_']).any(|part| is_among(part, TEMPLATE_PARTS))
+            || name.rsplit('.').next().is_some_and(|ending| is_among(ending, TEMPLATE_ENDINGS))
+    })
 }
 
 /// Whether a file or folder is named as one of a test suite or a demonstration.
@@ -176,7 +184,8 @@ mod tests {
     #[test]
     fn secrets_are_known_in_any_letter_case() {
         let names = ".env .ENV.Local api/.env.production prod.env .env.bak .env~ tls/server.KEY \
-                     .ssh/id_rsa .ssh/work keys/id_ed25519_ci ssh_host_rsa_key .aws/credentials \
+                     default.key .ssh/id_rsa .ssh/work keys/id_ed25519_ci \
+                     ssh_host_rsa_key .aws/credentials \
                      .kube/config secrets/db_password secrets/prod/api.json client_secret_1.json";
         for name in names.split(' ') {
             assert!(is_secret(Path::new(name)), "{name}");
@@ -188,7 +197,8 @@ mod tests {
         let names = ".env.example .env.local.sample example.env .env.d.ts env.js .environment \
                      .ssh/id_rsa.pub .ssh/config .ssh/known_hosts docs/secrets.md keyboard.ts \
                      secrets/manager.py secrets/README.md secrets/.gitkeep secrets/a/b/c.json \
-                     secrets/package.json credentials.example.json credentials .aws/config";
+                     secrets/package.json templates/secrets.yaml .env.dist \
+                     credentials.example.json credentials .aws/config";
         for name in names.split(' ') {
             assert!(!is_secret(Path::new(name)), "{name}");
         }

@@ -111,7 +111,7 @@ fn look(top: &Path, mut budget: usize, enters: impl Fn(&Path) -> bool) -> Sighti
             let (path, name) = (entry.path(), os::to_text(entry.file_name()));
             if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 is_likely |= name.starts_with(".env");
-                if is_worth_reading(&path) {
+                if is_worth_reading(&path, top) {
                     is_likely = true;
                     sighting.files.insert(path);
                 }
@@ -129,10 +129,12 @@ fn look(top: &Path, mut budget: usize, enters: impl Fn(&Path) -> bool) -> Sighti
 }
 
 /// A test suite may hold hundreds of keys, which every search would otherwise have to read.
-fn is_worth_reading(path: &Path) -> bool {
+fn is_worth_reading(path: &Path, top: &Path) -> bool {
     match super::kind(path) {
         None | Some(Kind::Trust) => false,
-        Some(Kind::Key) => !path.ancestors().take(4).any(super::is_named_for_tests),
+        Some(Kind::Key) => {
+            !path.ancestors().take_while(|above| *above != top).any(super::is_named_for_tests)
+        }
         Some(_) => true,
     }
 }

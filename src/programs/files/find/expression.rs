@@ -160,11 +160,8 @@ impl Test {
     /// The names that pass, with `hole` for what varies.
     pub fn shape(&self, hole: &str) -> String {
         let Self::Name(Glob { pattern, .. }) = self else { return hole.to_owned() };
-        let is_wild = |c| matches!(c, '*' | '?' | '[' | ']' | '\\');
-        match (pattern.split_once(is_wild), pattern.rsplit_once(is_wild)) {
-            (Some((start, _)), Some((_, end))) => format!("{start}{hole}{end}"),
-            _ => pattern.clone(),
-        }
+        let (start, end) = ends(pattern, is_wild);
+        if start == pattern { pattern.clone() } else { format!("{start}{hole}{end}") }
     }
 
     fn evaluate(&self, shell: &Shell, subject: &Subject) -> Status {
@@ -176,15 +173,9 @@ impl Test {
         };
         match (self, subject.named_by) {
             (Self::Always(status), _) => *status,
-            (Self::Name(glob), Some(named_by)) => {
-                let shape = |test: &Self| test.shape(&hole::unknown());
-                let is_open = glob.pattern.chars().all(|c| c == '*');
-                (is_open
-                    || named_by.is_some_and(|test| {
-                        glob.fits(&shape(test)) == Status::Ok || std::ptr::eq(test, self)
-                    }))
-                .into()
-            }
+            (Self::Name(glob), Some(None)) => glob.pattern.chars().all(|c| c == '*').into(),
+            (Self::Name(_), Some(Some(own))) if std::ptr::eq(own, self) => Status::Ok,
+            (Self::Name(glob), Some(Some(own))) => glob.fits(&own.shape(&hole::unknown())),
             (Self::Name(glob), None) => glob.fits(name),
             (Self::Path(glob), _) => glob.fits(subject.spelled),
             (Self::NameRegex(regex), _) => matches(regex, name).into(),
@@ -194,8 +185,10 @@ impl Test {
                 Some(entry) if entry.kind == Kind::Folder => {
                     shell.world.list(&entry.path).is_empty().into()
                 }
-                // An empty file or folder is nothing to lose, so no stand-in is needed for one.
-                _ => metadata().is_some_and(|it| it.len() == 0).into(),
+                Some(_) => metadata().map(|it| it.len() == 0).into(),
+                // Until the walk is made, anything may be empty. After it, an empty file is no loss.
+                None if subject.spelled.contains(hole::SKIPPED) => Status::Unknown,
+                None => Status::Failed,
             },
             (Self::Size { unit, is, than }, _) => {
                 metadata().map(|it: Metadata| it.len().div_ceil(*unit).cmp(than) == *is).into()
@@ -220,14 +213,23 @@ impl Test {
     }
 }
 
+fn is_wild(c: char) -> bool {
+    matches!(c, '*' | '?' | '[' | ']' | '\\')
+}
+
+/// What comes before the first character that `varies`, and after the last.
+fn ends(text: &str, varies: fn(char) -> bool) -> (&str, &str) {
+    (text.split(varies).next().unwrap_or(text), text.rsplit(varies).next().unwrap_or(text))
+}
+
 impl Glob {
     fn fits(&self, text: &str) -> Status {
         let fits = |pattern: &str, text: &str| {
-            let start = pattern.split(['*', '?', '[', '\\']).next().unwrap_or_default();
-            let known = text.split(hole::is_hole).next().unwrap_or_default();
-            let starts_alike =
-                hole::has_holes(start) || start.starts_with(known) || known.starts_with(start);
-            if starts_alike { pattern::fits(pattern, text) } else { Status::Failed }
+            let (start, end) = ends(pattern, |c| is_wild(c) || hole::is_hole(c));
+            let (first, last) = ends(text, hole::is_hole);
+            let may_fit = (start.starts_with(first) || first.starts_with(start))
+                && (end.ends_with(last) || last.ends_with(end));
+            if may_fit { pattern::fits(pattern, text) } else { Status::Failed }
         };
         if self.ignore_case {
             fits(&self.pattern.to_lowercase(), &text.to_lowercase())
