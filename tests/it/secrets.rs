@@ -23,6 +23,12 @@ fn shell_cases() {
 }
 
 #[test]
+fn the_reason_names_the_command_that_reads_the_file() {
+    let answer = Sandbox::with_files(&[]).guard("ls; grep TOKEN .env | head -3");
+    assert!(answer.reason().contains("`grep TOKEN .env` would"), "{answer:?}");
+}
+
+#[test]
 fn a_file_that_holds_no_secret_may_be_read() {
     let pem = |label| format!("-----BEGIN {label}-----\nAAAA\n-----END {label}-----\n");
     let sandbox = Sandbox::with_files(&[("tests/fixtures/.env", "A=1\n")]);

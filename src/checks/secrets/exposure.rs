@@ -45,7 +45,7 @@ pub(super) fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
             Effect::Print { path } if is_secret(path) => {
                 Some(match last_search.filter(|(_, search)| search.secrets.contains(path)) {
                     Some((step, search)) => searched(cx, &steps[..step.index], step, search),
-                    None => printed(cx, step, path),
+                    None => printed(cx, reader(&steps[..=step.index], path).unwrap_or(step), path),
                 })
             }
             Effect::Upload { path } if step.host.is_none() => {
@@ -96,6 +96,12 @@ fn is_login(line: &str) -> bool {
         let has_password = value.split_once("://").is_some_and(|(_, rest)| rest.contains('@'));
         is_literal && (has_password || LOGIN_WORDS.iter().any(|word| name.contains(word)))
     })
+}
+
+/// The command that names the file: in `cat .env | head`, it is not the one that prints.
+fn reader<'a>(steps: &'a [Step], file: &Path) -> Option<&'a Step> {
+    let name = os::to_text(file.file_name()?);
+    steps.iter().rfind(|step| step.fragment.contains(&name))
 }
 
 fn printed(cx: &Context, step: &Step, path: &Path) -> Finding {

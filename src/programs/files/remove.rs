@@ -46,7 +46,7 @@ pub(super) fn rmdir(shell: &mut Shell, args: &[String]) -> Status {
     Status::Unknown
 }
 
-pub(super) fn remove_empty_folder(shell: &mut Shell, operand: &str) -> Status {
+fn remove_empty_folder(shell: &mut Shell, operand: &str) -> Status {
     let path = shell.entry(operand);
     let is_empty = shell.world.is_folder(&path) && shell.world.list(&path).is_empty();
     if is_empty {

@@ -4,11 +4,11 @@ pub(super) mod expression;
 mod parse;
 
 use self::expression::{Expression, Outcome, Subject, Test};
-use super::remove::remove_empty_folder;
+
 use super::walk::{self, Visit};
 use super::{base_name, join};
 use crate::effect::{Author, WriteMode};
-use crate::eval::{Kind, Shell, Status, hole};
+use crate::eval::{Shell, Status, hole};
 
 #[derive(Debug)]
 pub(super) struct Find<'a> {
@@ -43,7 +43,7 @@ struct Hit {
     action: usize,
     spelled: String,
     root_length: usize,
-    is_folder: bool,
+
     is_certain: bool,
 }
 
@@ -128,7 +128,7 @@ impl Find<'_> {
             action,
             spelled: subject.spelled.to_owned(),
             root_length: root.len(),
-            is_folder: subject.kind == Some(Kind::Folder),
+
             is_certain,
         }));
         outcome.is_pruned
@@ -180,9 +180,9 @@ impl Action<'_> {
                     Author::Program,
                 );
             }
-            Self::Delete => hits
-                .iter()
-                .for_each(|hit| as_certain_as(hit.is_certain, shell, |shell| hit.delete(shell))),
+            Self::Delete => hits.iter().for_each(|hit| {
+                as_certain_as(hit.is_certain, shell, |shell| shell.delete(&hit.spelled, false))
+            }),
             Self::Run { command, at_once: true, in_its_folder: false, fill }
                 if !hits.is_empty() =>
             {
@@ -224,14 +224,6 @@ impl Hit {
         self.spelled
             .rsplit_once('/')
             .map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder })
-    }
-
-    fn delete(&self, shell: &mut Shell) {
-        if self.is_folder {
-            remove_empty_folder(shell, &self.spelled);
-        } else {
-            shell.delete(&self.spelled, false);
-        }
     }
 
     fn run(
