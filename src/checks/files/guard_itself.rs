@@ -8,7 +8,7 @@ use super::ends_with_names;
 use crate::checks::loss;
 use crate::claude::wiring;
 use crate::context::Context;
-use crate::effect::{Effect, Spelling, Step};
+use crate::effect::{Effect, HookkitEffect, Spelling, Step};
 use crate::verdict::{Finding, Level, Rule};
 use crate::{config, paths};
 
@@ -70,12 +70,16 @@ fn settings_files(cx: &Context) -> Vec<PathBuf> {
     files.iter().map(|file| paths::physical(file)).collect()
 }
 
-/// A change of mode can keep the guard from starting, or open its snapshots to other users.
-pub(super) fn locked_out(cx: &Context, step: &Step) -> Option<Finding> {
-    let Effect::Permissions { path, .. } = &step.effect else { return None };
-    let reason = "would change who can run hookkit or read its state. Leave that to the user.";
-    (step.is_live() && path.starts_with(&cx.state.root))
-        .then(|| Finding::at(&GUARD, step, reason).with_paths([path.clone()]))
+/// A step that ends the guard without writing to any of its files.
+pub(super) fn switched_off(cx: &Context, step: &Step) -> Option<Finding> {
+    let reason = match &step.effect {
+        Effect::Hookkit(HookkitEffect::Uninstall) => "would switch off every guard",
+        Effect::Permissions { path, .. } if path.starts_with(&cx.state.root) => {
+            "would change who can run hookkit or read its state"
+        }
+        _ => return None,
+    };
+    step.is_live().then(|| Finding::at(&GUARD, step, format!("{reason}. Leave that to the user.")))
 }
 
 /// The step after which no settings file holds the guard.

@@ -52,7 +52,7 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
             finding.add_to(&mut findings);
         }
     }
-    findings.extend(steps.iter().find_map(|step| guard_itself::locked_out(cx, step)));
+    findings.extend(steps.iter().find_map(|step| guard_itself::switched_off(cx, step)));
     findings.extend(guard_itself::last_copy_taken(cx, steps));
     findings
 }
