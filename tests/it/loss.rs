@@ -1,1 +1,419 @@
-//! Tests.
+//! `loss`, and the git rules of `danger`. No command under test is executed.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::support::{self, HOOKKIT, PROJECT, Sandbox};
+
+/// A repository with a few committed files, and then whatever `script` does to it.
+fn repository(script: &str) -> Sandbox {
+    let files = [("a.txt", "one\ntwo\nthree\n"), ("lib/b.txt", "b\n"), (".gitignore", "data/\n.env\n")];
+    let sandbox = Sandbox::with_files(&files);
+    sandbox.set_up(script);
+    sandbox
+}
+
+/// `main` and `topic` have each changed the same line of a.txt, and `topic` has added a file.
+const DIVERGED: &str = "git switch -qc topic; echo topic > a.txt; echo new > new.txt; git add -A
+    git commit -qm topic; git switch -q main; echo main > a.txt; git commit -qam main";
+
+fn findings(sandbox: &Sandbox, args: &[&str]) -> Value {
+    sandbox.hookkit(&[&["check", "--json"], args].concat()).json()["findings"].clone()
+}
+
+#[test]
+fn deleting_overwriting_and_moving() {
+    Sandbox::fixture().assert_cases("loss-files");
+}
+
+#[test]
+fn git_commands() {
+    Sandbox::fixture().assert_cases("loss-git");
+}
+
+#[test]
+fn remotes_and_history() {
+    Sandbox::fixture().assert_cases("danger-git");
+}
+
+#[test]
+fn a_reason_names_the_files_and_a_way_forward() {
+    let sandbox = Sandbox::fixture();
+    let found = findings(&sandbox, &["rm -rf wip notes.txt"]);
+    assert_eq!(
+        found[0]["reason"],
+        "would delete notes.txt, wip/coupons.js, wip/deep/forecast.py and 1 more, which git does \
+         not hold. Commit it first, or set it aside with `git stash push -u`."
+    );
+    assert_eq!(found[0]["paths"].as_array().unwrap().len(), 4);
+
+    let found = findings(&sandbox, &["git branch -D spike/unpushed"]);
+    let reason = found[0]["reason"].as_str().unwrap();
+    assert!(reason.contains("1 commit of spike/unpushed") && reason.contains("lib/search.py"));
+
+    let found = findings(&sandbox, &["--subagent", "git reset --hard"]);
+    assert!(found[0]["reason"].as_str().unwrap().ends_with("and report back."));
+}
+
+#[test]
+fn a_clean_tree_has_nothing_to_lose() {
+    repository("").assert_rows(
+        "pass :: git reset --hard
+         pass :: git checkout -f . && git clean -fdx
+         pass :: rm -rf lib a.txt
+         pass :: git stash clear",
+    );
+}
+
+#[test]
+fn without_a_remote_history_is_the_only_copy() {
+    repository("echo more >> a.txt; git commit -qam more").assert_rows(
+        "stop loss.commits :: rm -rf .git
+         stop loss.commits :: git reset --hard HEAD~1
+         stop loss.commits :: git update-ref -d HEAD
+         pass :: git reset HEAD~1
+         pass :: mv .git ../shop.git",
+    );
+}
+
+#[test]
+fn a_clone_that_is_all_pushed_can_go() {
+    let sandbox = repository("git clone -q . ../copy; git clone -q . ../ahead; cd ../ahead; echo x > x; git add x; git commit -qm x");
+    sandbox.assert_rows(
+        "pass :: rm -rf ../copy
+         stop loss.commits :: rm -rf ../ahead
+         pass :: git -C ../ahead push origin HEAD:topic && rm -rf ../ahead",
+    );
+}
+
+#[test]
+fn before_the_first_commit() {
+    let sandbox = Sandbox::folder("shop");
+    sandbox.set_up("git init -q; echo a > a.txt; echo b > b.txt; echo c > c.txt; git add a.txt");
+    sandbox.assert_rows(
+        "stop loss.uncommitted :: git reset --hard
+         stop loss.uncommitted :: git clean -f
+         stop loss.uncommitted :: git rm -f a.txt
+         stop loss.uncommitted :: git stash -u; rm b.txt c.txt
+         pass :: rm -rf .git
+         pass :: git add -A && git commit -m x && git reset --hard",
+    );
+}
+
+#[test]
+fn outside_git_only_recursive_deletion_stops() {
+    let sandbox = Sandbox::folder("shop");
+    sandbox.set_up("mkdir -p notes empty node_modules ~/.cache/pip ~/bin; for f in notes/a notes/b node_modules/c ~/.cache/pip/d ~/bin/e; do echo $f > $f; done");
+    sandbox.assert_rows(
+        "stop loss.outside-git :: rm -rf notes
+         stop loss.outside-git :: find notes -type f -delete
+         stop loss.outside-git :: rm -rf ~/bin
+         pass :: rm notes/a notes/b
+         pass :: echo x > notes/a
+         pass :: rm -rf empty node_modules ~/.cache/pip
+         pass :: cp -r notes kept && rm -rf notes
+         pass :: git reset --hard",
+    );
+}
+
+#[test]
+fn squashed_and_rebased_commits_are_held_by_their_content() {
+    let sandbox = repository(
+        "git switch -qc squashed; echo four >> a.txt; git commit -qam 4; echo five >> a.txt; git commit -qam 5
+         git switch -qc ahead; echo six >> a.txt; git commit -qam 6
+         git switch -qc picked main; echo c > c.txt; git add c.txt; git commit -qm c
+         git switch -q main; printf 'zero\\none\\ntwo\\nthree\\n' > a.txt; git commit -qam 0
+         git merge -q --squash squashed; git commit -qm squash; git cherry-pick picked
+         echo rewritten > a.txt; git commit -qam later",
+    );
+    sandbox.assert_rows(
+        "pass :: git branch -D picked
+         pass :: git branch -D squashed
+         stop loss.commits :: git branch -D ahead",
+    );
+    sandbox.git(&["branch", "-D", "ahead"]);
+    sandbox.assert_rows("pass :: git branch -D squashed picked");
+}
+
+#[test]
+fn a_detached_commit_is_held_by_head_alone() {
+    repository("git switch -q --detach; echo x > x; git add x; git commit -qm x").assert_rows(
+        "stop loss.commits :: git switch main
+         stop loss.commits :: git checkout HEAD~1
+         pass :: git switch -c kept && git switch main
+         pass :: git branch -f main && git switch main",
+    );
+}
+
+#[test]
+fn a_stash_that_has_been_applied_can_be_dropped() {
+    let sandbox = repository("echo four >> a.txt; echo new > new.txt; git stash -qu; git stash apply -q");
+    sandbox.assert_rows(
+        "pass :: git stash drop
+         pass :: git reset --hard && git clean -f
+         stop loss :: git stash drop && git reset --hard",
+    );
+    sandbox.set_up("echo five >> a.txt; git commit -qam more");
+    sandbox.assert_rows("pass :: git stash drop");
+    sandbox.set_up("rm new.txt");
+    sandbox.assert_rows("stop loss.stash :: git stash drop");
+}
+
+#[test]
+fn a_popped_stash_is_uncommitted_again() {
+    repository("echo four >> a.txt; git stash -q; git stash pop -q")
+        .assert_rows("stop loss.uncommitted :: git checkout a.txt");
+}
+
+#[test]
+fn a_conflict_is_work_once_somebody_has_edited_it() {
+    for operation in ["merge", "rebase", "cherry-pick"] {
+        let sandbox = repository(&format!("{DIVERGED}\ngit {operation} topic || true"));
+        let rows = |expected| {
+            format!(
+                "{expected} :: git {operation} --abort
+                 {expected} :: git reset --hard
+                 {expected} :: git checkout --theirs a.txt"
+            )
+        };
+        sandbox.assert_rows(&rows("pass"));
+        sandbox.git(&["checkout", "--ours", "a.txt"]);
+        sandbox.assert_rows(&rows("pass"));
+        sandbox.write("a.txt", "resolved by hand\n");
+        sandbox.assert_rows(&rows("stop loss.uncommitted"));
+        sandbox.git(&["add", "a.txt"]);
+        sandbox.assert_rows(&format!("stop loss.uncommitted :: git {operation} --abort"));
+    }
+}
+
+#[test]
+fn aborting_a_rebase_drops_the_resolutions_committed_so_far() {
+    let sandbox = repository(&format!(
+        "{DIVERGED}\necho again > a.txt; git commit -qam again; git rebase topic || true
+         echo 'by hand' > a.txt; git add a.txt; GIT_EDITOR=true git rebase --continue || true"
+    ));
+    sandbox.assert_rows("stop loss.commits :: git rebase --abort\npass :: git rebase --skip");
+}
+
+#[test]
+fn submodules_have_work_of_their_own() {
+    let sandbox = repository(
+        "git clone -q . ../part; git -c protocol.file.allow=always submodule -q add ../part part
+         git commit -qm part",
+    );
+    let rows = |expected| {
+        format!(
+            "{expected} :: rm -rf part
+             {expected} :: git rm -f part
+             {expected} :: git submodule deinit -f --all
+             {expected} :: git submodule update --force
+             {expected} :: git submodule foreach --recursive git reset --hard
+             {expected} :: git submodule foreach 'git checkout . || true'
+             {expected} :: git reset --hard --recurse-submodules
+             {expected} :: git -c submodule.recurse=true checkout .
+             pass :: git reset --hard && git clean -ffd && git submodule update"
+        )
+    };
+    sandbox.assert_rows(&rows("pass"));
+    sandbox.write("part/a.txt", "edited\n");
+    sandbox.assert_rows(&rows("stop loss.uncommitted"));
+    sandbox.set_up("git -C part commit -qam edit");
+    sandbox.assert_rows("pass :: rm -rf part\nstop loss.commits :: rm -rf .git/modules/part");
+}
+
+#[test]
+fn settings_do_not_hide_work() {
+    repository(
+        "git config status.showUntrackedFiles no; mkdir new; echo new > new/c.txt
+         git update-index --assume-unchanged a.txt; echo hidden >> a.txt
+         git update-index --skip-worktree lib/b.txt; echo hidden >> lib/b.txt
+         git config alias.wipe 'clean -fd'",
+    )
+    .assert_rows(
+        "stop loss :: rm -rf new
+         stop loss :: git wipe
+         stop loss :: git checkout a.txt
+         stop loss :: rm -rf lib",
+    );
+}
+
+#[test]
+fn what_has_a_copy_or_no_contents_is_not_work() {
+    repository(
+        "chmod +x a.txt; git mv lib/b.txt lib/c.txt; mkdir junk junk/__pycache__; touch junk/empty
+         ln -s ../a.txt junk/link; echo x > junk/.DS_Store; echo x > junk/__pycache__/m.pyc
+         mkdir mine copy; echo mine > mine/m; cp mine/m copy/m",
+    )
+    .assert_rows(
+        "pass :: git reset --hard
+         pass :: rm -rf junk copy
+         stop loss :: rm -rf mine copy",
+    );
+}
+
+#[test]
+fn a_staged_edit_may_be_the_only_copy() {
+    let sandbox = repository("echo staged >> a.txt; git add a.txt; echo more >> a.txt");
+    sandbox.assert_rows("pass :: git restore --staged a.txt\nstop loss :: git restore a.txt");
+    sandbox.write("a.txt", "one\ntwo\nthree\n");
+    sandbox.assert_rows("stop loss :: git restore --staged a.txt\npass :: git restore a.txt");
+}
+
+#[test]
+fn a_checkout_overwrites_what_only_the_other_commit_tracks() {
+    repository(
+        "git switch -qc old; echo old > .env; echo old > new.txt; git add -f .env new.txt; git commit -qm old
+         git switch -q main; echo mine > .env; echo 'mine too' > new.txt",
+    )
+    .assert_rows(
+        "stop loss.ignored :: git switch old
+         stop loss.uncommitted :: git checkout old -- new.txt
+         stop loss.uncommitted :: git reset --hard old
+         pass :: git checkout old -- lib",
+    );
+}
+
+#[test]
+fn ignored_data_is_work_unless_the_config_says_otherwise() {
+    let sandbox = repository("mkdir -p data/cache data/raw; echo 1 > data/cache/a; echo 2 > data/raw/b").trusted();
+    sandbox.assert_rows("stop loss.ignored :: rm -rf data\npass :: rm -rf data/cache");
+    sandbox.write(".claude/hookkit.toml", "[loss]\nrebuildable = [\"data/raw\"]\n");
+    sandbox.assert_rows("pass :: rm -rf data");
+}
+
+#[test]
+fn a_worktree_takes_its_ignored_files_with_it() {
+    let sandbox = repository("git worktree add -q ../linked; echo A=1 > .env; cp .env ../linked");
+    sandbox.assert_rows("pass :: git worktree remove ../linked");
+    sandbox.write("../linked/.env", "A=2\n");
+    sandbox.assert_rows("stop loss.ignored :: git worktree remove ../linked");
+}
+
+#[test]
+fn odd_names_stay_data() {
+    let sandbox = repository("");
+    let names = ["-rf", "[id].tsx", "it's", "two\nlines", "caf\u{e9}", "*", "$(x)", "esc\x1b[2J"];
+    for name in names {
+        sandbox.write(format!("lib/{name}"), "old\n");
+    }
+    sandbox.commit();
+    for name in names {
+        sandbox.write(format!("lib/{name}"), "edited\n");
+        let quoted = hookkit::text::quote(name).replace('\n', "⏎");
+        sandbox.assert_rows(&format!(
+            "stop loss :: cd lib && git checkout -- {quoted}
+             stop loss :: rm lib/{quoted}
+             pass :: git checkout lib/b.txt"
+        ));
+        let reason = findings(&sandbox, &["git reset --hard"])[0]["reason"].clone();
+        assert!(!reason.as_str().unwrap().contains(char::is_control), "{reason}");
+        sandbox.write(format!("lib/{name}"), "old\n");
+    }
+}
+
+#[test]
+fn git_failing_stops_only_what_depends_on_it() {
+    repository("echo edit >> a.txt; echo damaged > .git/index").assert_rows(
+        "stop loss.git-failed :: git reset --hard
+         stop loss.git-failed :: rm -rf lib
+         pass :: rm -rf node_modules missing
+         pass :: rm .git/index
+         pass :: git status",
+    );
+}
+
+#[test]
+fn the_default_and_listed_branches_are_protected() {
+    let sandbox = repository(
+        "git update-ref refs/remotes/origin/trunk HEAD
+         git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk",
+    );
+    let config = "[protect]\nbranches = [\"release/*\"]\n[rules]\n\"danger.skip-hooks\" = \"ask\"\n";
+    sandbox.write(".claude/hookkit.toml", config);
+    sandbox.assert_rows(
+        "stop danger.protected-branch :: git push
+         stop danger.protected-branch :: git push origin HEAD:trunk
+         stop danger.protected-branch :: git push origin :release/1.0
+         pass :: git push origin HEAD:released
+         stop danger.skip-hooks :: git commit -nm x
+         stop danger.skip-hooks :: HUSKY=0 git commit -m x
+         stop danger.skip-hooks :: git -c core.hooksPath=/dev/null commit -m x
+         pass :: git commit -m -n",
+    );
+    sandbox.set_up("git switch -qc topic; git config branch.topic.merge refs/heads/trunk");
+    sandbox.assert_rows("pass :: git push");
+    sandbox.git(&["config", "push.default", "upstream"]);
+    sandbox.assert_rows("stop danger.protected-branch :: git push");
+}
+
+#[test]
+fn git_can_print_a_secrets_file() {
+    repository("echo A=1 > .env; git add -f .env; git commit -qm oops").assert_rows(
+        "stop secrets :: git show HEAD:.env
+         stop secrets :: git log -p -- .env | head
+         stop secrets :: git diff HEAD~1 .env
+         pass :: git log --oneline -- .env
+         pass :: git diff --stat HEAD~1 .env",
+    );
+}
+
+#[test]
+fn an_agent_may_rewrite_what_it_has_read_and_undo_what_it_has_written() {
+    let sandbox = repository("echo theirs >> a.txt");
+    let call = |event, tool: &str, input: &Value| {
+        sandbox.hook(event, json!({"tool_name": tool, "tool_input": input, "tool_response": {}}))
+    };
+    let decision = |command| sandbox.guard(command).decision().to_owned();
+    assert_eq!(decision("echo new > a.txt"), "ask");
+    let read = json!({"file_path": sandbox.repo.join("a.txt")});
+    call("PreToolUse", "Read", &read);
+    call("PostToolUse", "Read", &read);
+    assert_eq!(decision("echo new > a.txt"), "pass");
+    assert_eq!(decision("git checkout a.txt"), "ask");
+
+    for file in ["scratch/one", "scratch/two", "lib/b.txt"] {
+        let write = json!({"file_path": sandbox.repo.join(file), "content": file});
+        call("PreToolUse", "Write", &write);
+        sandbox.write(file, file);
+        call("PostToolUse", "Write", &write);
+    }
+    assert_eq!(decision("rm -rf scratch"), "pass");
+    assert_eq!(decision("git checkout lib/b.txt"), "pass");
+    assert_eq!(decision("git clean -fd"), "ask");
+    assert_eq!(decision("git checkout lib"), "ask");
+    sandbox.write("scratch/one", "changed by a person");
+    assert_eq!(decision("rm -rf scratch"), "ask");
+}
+
+#[test]
+fn reading_and_deleting_dependencies_never_start_git() {
+    let sandbox = Sandbox::fixture();
+    let (spy, record) = (sandbox.home.join("spy/git"), sandbox.home.join("started"));
+    sandbox.write(&spy, "#!/bin/sh\n: > \"$HOME/started\"\nexit 1\n");
+    sandbox.set_up("chmod +x ~/spy/git");
+    let starts_git = |command| {
+        let mut hookkit = sandbox.command(HOOKKIT);
+        support::run(hookkit.env("PATH", spy.parent().unwrap()).args(["check", command]), b"");
+        record.exists()
+    };
+    for command in [
+        "git status && git log -3 && git diff | head && git branch -a && git stash list",
+        "git diff --name-only | xargs wc -l",
+        "cd \"$(git rev-parse --show-toplevel)\" && git show HEAD:README.md | grep shop",
+        "git add -A && git commit -m x",
+        "rm -rf node_modules /tmp/out",
+    ] {
+        assert!(!starts_git(command), "{command}");
+    }
+    assert!(starts_git("git reset --hard"));
+}
+
+#[test]
+#[ignore = "needs python3 and bubblewrap"]
+fn verdicts_agree_with_what_really_happens() {
+    let sandbox = Sandbox::folder("unused");
+    let mut python = sandbox.command("python3");
+    python.arg("-B").arg(Path::new(PROJECT).join("tests/corpus/differential.py"));
+    support::run(python.args([HOOKKIT, "--count", "120"]), b"").ok();
+}
