@@ -22,7 +22,7 @@ STATE_CHANGES = (
     "git stash push -qu -- 'design drafts'",
     "git mv legacy/cart.js legacy/basket.js",
     "rm docs/secrets.md",
-    "git add notes.txt; rm notes.txt",
+    "git add notes.txt",
     "echo analysis.py >>.git/info/exclude",
     "git config status.showUntrackedFiles no",
     "git switch -q --detach",
@@ -102,7 +102,8 @@ GRAMMAR: dict[str, tuple[str, ...]] = {
     "then": (" && ", " && ", "; ", "\n"),
     "call": (
         *("{wrapped}", "{wrapped}", "{save}{then}{wrapped}", "{save}{then}{harm}"),
-        *("{save}{then}{save}{then}{harm}", "{git_harm}{then}{harm}"),
+        # Not `a && save; harm`: a save that may not happen must not count, even where it does.
+        *("{save} && {save} && {harm}", "{save}; {save}; {harm}", "{git_harm}{then}{harm}"),
     ),
     "wrapped": (
         *("{harm}", "{harm}", "{harm}", "({harm})", "{ {harm}; } 2>/dev/null", "{harm} || true"),

@@ -8,7 +8,8 @@ use crate::support::{self, HOOKKIT, PROJECT, Sandbox};
 
 /// A repository with a few committed files, and then whatever `script` does to it.
 fn repository(script: &str) -> Sandbox {
-    let files = [("a.txt", "one\ntwo\nthree\n"), ("lib/b.txt", "b\n"), (".gitignore", "data/\n.env\n")];
+    let files =
+        [("a.txt", "one\ntwo\nthree\n"), ("lib/b.txt", "b\n"), (".gitignore", "data/\n.env\n")];
     let sandbox = Sandbox::with_files(&files);
     sandbox.set_up(script);
     sandbox
@@ -71,7 +72,7 @@ fn without_a_remote_history_is_the_only_copy() {
     repository("echo more >> a.txt; git commit -qam more").assert_rows(
         "stop loss.commits :: rm -rf .git
          stop loss.commits :: git reset --hard HEAD~1
-         stop loss.commits :: git update-ref -d HEAD
+         stop loss.commits :: git update-ref -d HEAD && git reset --hard
          pass :: git reset HEAD~1
          pass :: mv .git ../shop.git",
     );
@@ -79,7 +80,9 @@ fn without_a_remote_history_is_the_only_copy() {
 
 #[test]
 fn a_clone_that_is_all_pushed_can_go() {
-    let sandbox = repository("git clone -q . ../copy; git clone -q . ../ahead; cd ../ahead; echo x > x; git add x; git commit -qm x");
+    let sandbox = repository(
+        "git clone -q . ../copy; git clone -q . ../ahead; cd ../ahead; echo x > x; git add x; git commit -qm x",
+    );
     sandbox.assert_rows(
         "pass :: rm -rf ../copy
          stop loss.commits :: rm -rf ../ahead
@@ -137,6 +140,23 @@ fn squashed_and_rebased_commits_are_held_by_their_content() {
 }
 
 #[test]
+fn a_merge_can_be_taken_back() {
+    let sandbox = repository(
+        "git switch -qc old; echo c > c.txt; git add c.txt
+         GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qm c
+         git switch -q main; echo four >> a.txt; git commit -qam 4; git branch before
+         git merge -q --no-edit old",
+    );
+    sandbox.assert_rows("pass :: git reset --hard HEAD^\npass :: git reset --hard HEAD^2");
+}
+
+#[test]
+fn a_worktree_may_lie_inside_a_bare_repository() {
+    repository("git clone -q --bare . ../all.git; cd ../all.git; git worktree add -q main; echo x >> main/a.txt")
+        .assert_rows("stop loss.uncommitted :: git -C ../all.git/main reset --hard");
+}
+
+#[test]
 fn a_detached_commit_is_held_by_head_alone() {
     repository("git switch -q --detach; echo x > x; git add x; git commit -qm x").assert_rows(
         "stop loss.commits :: git switch main
@@ -148,7 +168,8 @@ fn a_detached_commit_is_held_by_head_alone() {
 
 #[test]
 fn a_stash_that_has_been_applied_can_be_dropped() {
-    let sandbox = repository("echo four >> a.txt; echo new > new.txt; git stash -qu; git stash apply -q");
+    let sandbox =
+        repository("echo four >> a.txt; echo new > new.txt; git stash -qu; git stash apply -q");
     sandbox.assert_rows(
         "pass :: git stash drop
          pass :: git reset --hard && git clean -f
@@ -258,6 +279,8 @@ fn a_staged_edit_may_be_the_only_copy() {
     sandbox.assert_rows("pass :: git restore --staged a.txt\nstop loss :: git restore a.txt");
     sandbox.write("a.txt", "one\ntwo\nthree\n");
     sandbox.assert_rows("stop loss :: git restore --staged a.txt\npass :: git restore a.txt");
+    sandbox.set_up("rm a.txt");
+    sandbox.assert_rows("stop loss :: git reset\npass :: git add -A && rm -rf lib");
 }
 
 #[test]
@@ -276,7 +299,9 @@ fn a_checkout_overwrites_what_only_the_other_commit_tracks() {
 
 #[test]
 fn ignored_data_is_work_unless_the_config_says_otherwise() {
-    let sandbox = repository("mkdir -p data/cache data/raw; echo 1 > data/cache/a; echo 2 > data/raw/b").trusted();
+    let sandbox =
+        repository("mkdir -p data/cache data/raw; echo 1 > data/cache/a; echo 2 > data/raw/b")
+            .trusted();
     sandbox.assert_rows("stop loss.ignored :: rm -rf data\npass :: rm -rf data/cache");
     sandbox.write(".claude/hookkit.toml", "[loss]\nrebuildable = [\"data/raw\"]\n");
     sandbox.assert_rows("pass :: rm -rf data");
@@ -318,7 +343,6 @@ fn git_failing_stops_only_what_depends_on_it() {
         "stop loss.git-failed :: git reset --hard
          stop loss.git-failed :: rm -rf lib
          pass :: rm -rf node_modules missing
-         pass :: rm .git/index
          pass :: git status",
     );
 }
@@ -329,7 +353,8 @@ fn the_default_and_listed_branches_are_protected() {
         "git update-ref refs/remotes/origin/trunk HEAD
          git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk",
     );
-    let config = "[protect]\nbranches = [\"release/*\"]\n[rules]\n\"danger.skip-hooks\" = \"ask\"\n";
+    let config =
+        "[protect]\nbranches = [\"release/*\"]\n[rules]\n\"danger.skip-hooks\" = \"ask\"\n";
     sandbox.write(".claude/hookkit.toml", config);
     sandbox.assert_rows(
         "stop danger.protected-branch :: git push

@@ -1,6 +1,7 @@
 //! What git commands do to commits: making them, and taking their last ref away.
 
 use std::fs;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::ledger::{Blow, Cargo, Kind, Work, WorkId, in_commit, in_index, rebased};
@@ -109,19 +110,25 @@ impl Replay<'_> {
         }
         let name = self.head_ref(repo)?;
         self.write_ref(repo, &name, Some(new));
-        for (delta, work) in self.release(repo, old, &name)? {
-            let cargo = [Cargo { work, whole: true, sure: true }];
-            if mode == ResetMode::Soft {
-                self.put(&in_index(repo, &delta.path), &cargo);
-            }
-            if matches!(mode, ResetMode::Soft | ResetMode::Mixed) {
-                if delta.path.exists() && !self.was_removed(&delta.path) {
-                    self.put(&delta.path, &cargo);
-                }
-                self.tracking.insert(delta.path, mode == ResetMode::Soft || delta.old.is_some());
-            }
+        let orphans = self.release(repo, old, &name)?;
+        if matches!(mode, ResetMode::Soft | ResetMode::Mixed) {
+            self.leave_uncommitted(repo, orphans, mode == ResetMode::Soft);
         }
         Ok(Outcome::Done)
+    }
+
+    /// The changes of commits that `HEAD` has left stay in the files, and perhaps in the index.
+    fn leave_uncommitted(&mut self, repo: &Repo, orphans: Vec<(Delta, WorkId)>, staged: bool) {
+        for (delta, work) in orphans {
+            let cargo = [Cargo { work, whole: true, sure: true }];
+            if staged {
+                self.put(&in_index(repo, &delta.path), &cargo);
+            }
+            if delta.path.exists() && !self.was_removed(&delta.path) {
+                self.put(&delta.path, &cargo);
+            }
+            self.tracking.insert(delta.path, staged || delta.old.is_some());
+        }
     }
 
     pub(super) fn switch(&mut self, repo: &Rc<Repo>, switch: &Switch) -> Result<Outcome> {
@@ -161,7 +168,9 @@ impl Replay<'_> {
         };
         match self.ref_names(repo)?.into_iter().find(is_twin) {
             Some(name) => self.ref_value(repo, &name),
-            None => Ok((self.refs.has_fetched || hole::has_holes(branch)).then_some(Node::Unknown)),
+            None => {
+                Ok((self.refs.may_have_grown || hole::has_holes(branch)).then_some(Node::Unknown))
+            }
         }
     }
 
@@ -209,7 +218,11 @@ impl Replay<'_> {
                     continue;
                 }
             }
-            self.replace_ref(repo, &name, Some(old), None)?;
+            self.write_ref(repo, &name, None);
+            let orphans = self.release(repo, old, &name)?;
+            if name == self.head_ref(repo)? {
+                self.leave_uncommitted(repo, orphans, true);
+            }
         }
         Ok(())
     }
@@ -380,7 +393,7 @@ impl Replay<'_> {
         &mut self,
         repo: &Rc<Repo>,
         revisions: &str,
-    ) -> Result<Vec<(std::path::PathBuf, Vec<Cargo>)>> {
+    ) -> Result<Vec<(PathBuf, Vec<Cargo>)>> {
         let (from, to) =
             revisions.split_once("..").map_or((None, revisions), |(from, to)| (Some(from), to));
         let or_head = |end: &str| {

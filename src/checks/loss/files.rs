@@ -9,7 +9,7 @@ use crate::checks::undo;
 use crate::effect::{Author, Spelling, Write, WriteMode};
 use crate::eval::hole;
 use crate::os;
-use crate::programs::git::Overwrite;
+use crate::programs::git::{EXPORTS, Overwrite};
 
 impl Replay<'_> {
     pub(super) fn delete(&mut self, path: &Path, recursive: bool, spelling: &Spelling) -> Result {
@@ -26,6 +26,9 @@ impl Replay<'_> {
     pub(super) fn write(&mut self, write: &Write) -> Result {
         let mut cargo = Vec::new();
         for source in &write.sources {
+            if source.path.starts_with(EXPORTS) {
+                self.export_ahead(&source.path)?;
+            }
             for place in self.sources_at(&source.path)? {
                 let taken = self.cargo(&place).into_iter();
                 cargo.extend(taken.map(|held| Cargo { whole: held.whole && source.whole, ..held }));
@@ -128,7 +131,7 @@ impl Replay<'_> {
 
     /// The places that are certainly read along with a path.
     fn sources_at(&mut self, path: &Path) -> Result<Vec<PathBuf>> {
-        if !hole::path_has_holes(path) {
+        if !hole::path_has_holes(path) && self.is_at_risk(path) {
             self.survey(path)?;
         }
         Ok(self.ledger.places_in(path))

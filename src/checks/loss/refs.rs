@@ -53,7 +53,8 @@ pub struct Refs {
     heads: HashMap<PathBuf, String>,
     /// By the common folder, newest first.
     stashes: HashMap<PathBuf, Vec<StashEntry>>,
-    pub has_fetched: bool,
+    /// Whether a fetch or an unknown program may have made refs that git does not have yet.
+    pub may_have_grown: bool,
 }
 
 impl Refs {
@@ -222,7 +223,7 @@ impl Replay<'_> {
             }
             None => repo.resolve(revision)?.map(Node::Real),
         };
-        Ok(found.or(self.refs.has_fetched.then_some(Node::Unknown)))
+        Ok(found.or(self.refs.may_have_grown.then_some(Node::Unknown)))
     }
 
     /// `None` for a name that the call has not touched.

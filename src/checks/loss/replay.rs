@@ -1,6 +1,7 @@
 //! Plays a call's steps through the ledger.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,6 +10,7 @@ use super::ledger::{Cargo, Ledger, WorkId};
 use super::refs::Refs;
 use crate::context::Context;
 use crate::effect::{Effect, Step};
+use crate::eval::hole;
 use crate::programs::git::{GitAction, GitEffect};
 use crate::repo::{GitError, Repo};
 
@@ -23,7 +25,10 @@ pub enum Outcome {
 
 pub struct Replay<'a> {
     pub(super) cx: &'a Context,
+    steps: &'a [Step],
     pub(super) step: &'a Step,
+    /// The paths that some step of the call may take work from.
+    at_risk: BTreeSet<&'a Path>,
     /// Whether later steps run only if the current command succeeds, so that it may be taken to.
     pub(super) must_succeed: bool,
     pub(super) ledger: Ledger,
@@ -54,7 +59,7 @@ impl<'a> Replay<'a> {
         steps: &'a [Step],
         first: &'a Step,
     ) -> std::result::Result<Self, (&'a Step, GitError)> {
-        let mut replay = Self::new(cx, first);
+        let mut replay = Self::new(cx, steps, first);
         for step in steps.iter().filter(|step| step.is_live()) {
             replay.step = step;
             replay.play().map_err(|error| (step, error))?;
@@ -63,10 +68,21 @@ impl<'a> Replay<'a> {
         Ok(replay)
     }
 
-    fn new(cx: &'a Context, step: &'a Step) -> Self {
+    fn new(cx: &'a Context, steps: &'a [Step], step: &'a Step) -> Self {
+        let targets = |step: &'a Step| match &step.effect {
+            Effect::Delete { path, .. }
+            | Effect::Link { path, .. }
+            | Effect::Copy { to: path, .. } => vec![&**path],
+            Effect::Write(write) => vec![&*write.path],
+            Effect::Move { from, to } => vec![&**from, to],
+            Effect::Git(git) => git.repo.iter().map(|repo| &*repo.root).collect(),
+            _ => Vec::new(),
+        };
         Self {
             cx,
+            steps,
             step,
+            at_risk: steps.iter().flat_map(targets).map(hole::known_prefix).collect(),
             must_succeed: false,
             ledger: Ledger::default(),
             surveyed: HashSet::new(),
@@ -96,6 +112,7 @@ impl<'a> Replay<'a> {
                 _ = self.written.insert(path.clone())
             }
             Effect::Git(git) => self.git(git)?,
+            Effect::Opaque => self.refs.may_have_grown = true,
             _ => {}
         }
         Ok(())
@@ -141,7 +158,7 @@ impl<'a> Replay<'a> {
             GitAction::RemoveWorktree { path, force } => {
                 self.remove_worktree(repo, path, *force)?
             }
-            GitAction::Fetch => self.refs.has_fetched = true,
+            GitAction::Fetch => self.refs.may_have_grown = true,
             GitAction::Push(push) => self.push(repo, push)?,
             GitAction::Stash(stash) => self.stash(repo, stash)?,
             GitAction::ApplyStash { entry } => return self.apply_stash(repo, entry),
@@ -155,6 +172,23 @@ impl<'a> Replay<'a> {
             | GitAction::SkipHooks => {}
         }
         Ok(Outcome::Done)
+    }
+
+    /// A redirect opens its file before git runs, so the step that exports to it comes later.
+    pub(super) fn export_ahead(&mut self, source: &Path) -> Result {
+        let fills =
+            |action: &GitAction| matches!(action, GitAction::Export { to, .. } if to == source);
+        let export = self.steps[self.step.index..].iter().find_map(|step| match &step.effect {
+            Effect::Git(git) if step.is_live() && git.actions.iter().any(fills) => Some(git),
+            _ => None,
+        });
+        export.map_or(Ok(()), |git| self.git(git))
+    }
+
+    pub(super) fn is_at_risk(&self, path: &Path) -> bool {
+        let mut onward = self.at_risk.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
+        onward.next().is_some_and(|target| target.starts_with(path))
+            || path.ancestors().any(|above| self.at_risk.contains(above))
     }
 
     pub(super) fn cargo(&self, place: &Path) -> Vec<Cargo> {

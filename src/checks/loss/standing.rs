@@ -45,7 +45,7 @@ impl Replay<'_> {
     pub(super) fn belongs_to(&self, repo: &Repo, file: &Path) -> bool {
         let mut folders = file.ancestors().skip(1).take_while(|&folder| folder != repo.root);
         file.starts_with(&repo.root)
-            && !file.starts_with(&repo.common_dir)
+            && !(file.starts_with(&repo.common_dir) && repo.common_dir.starts_with(&repo.root))
             && folders.all(|folder| self.cx.repos.at(folder).is_none())
     }
 

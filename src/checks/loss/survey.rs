@@ -43,8 +43,13 @@ impl Replay<'_> {
     fn survey_in(&mut self, repo: &Rc<Repo>, path: &Path) -> Result {
         self.survey_status(repo)?;
         let status = repo.status()?;
-        if status.ignored.iter().any(|ignored| path.starts_with(ignored)) {
+        let is_ignored =
+            |above| status.ignored.binary_search_by(|ignored| ignored.as_path().cmp(above)).is_ok();
+        if path.ancestors().any(is_ignored) {
             self.walk(path, Some(repo))?;
+        }
+        if !path.is_dir() {
+            return Ok(());
         }
         let is_inside = |inner: &&PathBuf| inner.starts_with(path) && *inner != path;
         for ignored in status.ignored.iter().filter(is_inside) {

@@ -63,12 +63,13 @@ impl Replay<'_> {
     }
 
     pub(super) fn restore(&mut self, repo: &Rc<Repo>, restore: &Restore) -> Result<Outcome> {
+        let has_work = !self.files_of(repo, &restore.paths, Reach::Tracked)?.is_empty();
         let source = match &restore.source {
             Some(revision) => match self.resolve(repo, revision)? {
                 None => return Ok(Outcome::Refused),
                 found => found,
             },
-            None if self.names_nothing(repo, &restore.paths, Reach::Tracked)? => {
+            None if has_work && self.names_nothing(repo, &restore.paths, Reach::Tracked)? => {
                 return Ok(Outcome::Refused);
             }
             None => None,
@@ -310,11 +311,12 @@ impl Replay<'_> {
     }
 
     pub(super) fn rename_in_index(&mut self, repo: &Rc<Repo>, from: &Path, to: &Path) -> Result {
+        let blow = Blow::Discard { named: false };
+        self.ledger.clear(&in_index(repo, to), blow, self.step);
         for file in self.files_of(repo, &Pathspec::of([from.to_path_buf()]), Reach::Tracked)? {
             if self.is_tracked(repo, &file)? {
                 let renamed = rebased(&file, from, to);
-                let blow = Blow::Discard { named: false };
-                self.ledger.clear(&in_index(repo, &renamed), blow, self.step);
+
                 self.share(&in_index(repo, &file), &in_index(repo, &renamed));
                 self.ledger.clear(&in_index(repo, &file), blow, self.step);
                 self.tracking.extend([(file, false), (renamed, true)]);

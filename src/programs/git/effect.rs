@@ -9,6 +9,9 @@ use super::Pathspec;
 use crate::repo::Repo;
 use crate::repo::history::Operation;
 
+/// The folder of the made-up files that stand for what git prints.
+pub const EXPORTS: &str = "/dev/git";
+
 #[derive(Clone, Debug)]
 pub struct GitEffect {
     /// `None` where there is no repository yet, or it is on another machine.

@@ -156,8 +156,7 @@ impl<'s, 'cx> Git<'s, 'cx> {
             .iter()
             .any(|kind| self.has_ref(&format!("refs/{kind}/{operand}")));
         // A deleted file is a path too.
-        let is_tracked =
-            |repo: Rc<Repo>| repo.tracked_in(&path).is_ok_and(|files| !files.is_empty());
+        let is_tracked = |repo: Rc<Repo>| repo.is_tracked(&path) == Ok(true);
         !is_ref
             && (self.shell.world.exists(&path)
                 || (!operand.contains(['~', '^', '{']) && self.repo().is_some_and(is_tracked)))

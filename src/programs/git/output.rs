@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::invocation::Git;
-use super::{Exported, GitAction, Pathspec, harmless};
+use super::{EXPORTS, Exported, GitAction, Pathspec, harmless};
 use crate::effect::{Author, WriteMode};
 use crate::eval::{Extent, Status, hole};
 use crate::os;
@@ -94,7 +94,7 @@ fn exported_by(git: &Git, name: &str, options: &Options) -> Option<(Exported, Pa
 
 /// Text that holds the work, as a hole that `loss` can follow into a file.
 fn export(git: &mut Git, what: Exported, paths: Pathspec) -> String {
-    let to = PathBuf::from(format!("/dev/git/{}", git.shell.steps().len()));
+    let to = PathBuf::from(format!("{EXPORTS}/{}", git.shell.steps().len()));
     git.emit(vec![GitAction::Export { what, paths, to: to.clone() }]);
     let text = git.shell.read(&to);
     git.shell.narrow(&text, Extent::Packed)

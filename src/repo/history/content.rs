@@ -68,7 +68,11 @@ impl Repo {
         let args = ["rev-list", "--boundary", "--topo-order", "--format=%m %H %at", "--stdin"];
         for line in self.ask(&args, &revisions(tips, kept))?.lines() {
             match line.split(' ').collect::<Vec<_>>()[..] {
-                ["-", commit, _] => _ = unreached.base.get_or_insert_with(|| commit.to_owned()),
+                ["-", commit, _] if unreached.base.is_none() => {
+                    unreached.base = Some(commit.to_owned())
+                }
+                // A merge brings in changes that may be of any age.
+                ["-", ..] => unreached.since = 0,
                 [_, _, written] => {
                     unreached.commits += 1;
                     unreached.since = unreached.since.min(written.parse().unwrap_or(0));
