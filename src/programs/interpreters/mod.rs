@@ -136,7 +136,7 @@ fn line_editor(shell: &mut Shell, language: Language, args: &[String], valued: &
     if options.has("-v -V --version -h --help -c") {
         return report(shell);
     }
-    let code = Some(options.values("-e -E").join("\n")).filter(|code| !code.is_empty());
+    let code = options.has("-e -E").then(|| options.values("-e -E").join("\n"));
     if !options.has("-n -p -a -i") {
         return start(shell, language, code.as_deref(), operands);
     }
@@ -147,11 +147,13 @@ fn line_editor(shell: &mut Shell, language: Language, args: &[String], valued: &
     }
     let line = shell.narrow(&input, Extent::Derived);
     let code = code.map(|code| match language {
-        Language::Perl => format!("$_ = <STDIN>; chomp; {code}"),
+        Language::Perl => format!("for (input_lines()) {{ {code}\n}}"),
         _ => code,
     });
     let (output, _) = shell.capture(|shell| {
-        shell.with_stdin(&line, |shell| start(shell, language, code.as_deref(), script))
+        shell.with_stdin(if files.is_empty() { &input } else { &line }, |shell| {
+            start(shell, language, code.as_deref(), script)
+        })
     });
     let Some(in_place) = options.last("-i") else {
         shell.print(if options.has("-p") { &line } else { &output });

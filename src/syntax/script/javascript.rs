@@ -1,10 +1,37 @@
-//! JavaScript, from tree-sitter's tree to ours. TypeScript's additions are skipped as errors.
+//! JavaScript, from tree-sitter's tree to ours. What is left of TypeScript's additions once the
+//! common annotations are gone is skipped as errors.
+
+use regex_lite::{Captures, Regex};
 
 use super::grammar::{self, Syntax};
 use super::{Node, unescape};
 
 pub(super) fn parse(source: &str) -> Node {
-    grammar::parse(&tree_sitter_javascript::LANGUAGE.into(), source, statement)
+    let read =
+        |source: &str| grammar::parse(&tree_sitter_javascript::LANGUAGE.into(), source, statement);
+    match read(source) {
+        Node::Block(parts) if matches!(parts.first(), Some(Node::Unread)) => {
+            without_types(source).map_or(Node::Block(parts), |plain| read(&plain))
+        }
+        program => program,
+    }
+}
+
+/// TypeScript without the annotations that would cost the grammar a whole declaration.
+fn without_types(source: &str) -> Option<String> {
+    let of_name = Regex::new(r"\??\s*:\s*(?:[\w.]|\[\]|<[^()]*?>+|\s*\|\s*)+").ok()?;
+    let of_variable = Regex::new(r"\b((?:const|let|var) \w+)\s*:[^=;\n]+=| as const\b").ok()?;
+    let header = Regex::new(r"\(([^(){}]*)\)\s*(:[^(){};=\n]+)?(\{|=>)").ok()?;
+    let plain = of_variable.replace_all(source, |found: &Captures| {
+        found.get(1).map_or(String::new(), |name| format!("{} =", name.as_str()))
+    });
+    let plain = header.replace_all(&plain, |found: &Captures| {
+        let is_condition = found[1].contains(" ? ");
+        let inside =
+            if is_condition { found[1].into() } else { of_name.replace_all(&found[1], "") };
+        format!("({inside}) {}", &found[3])
+    });
+    Some(plain.into_owned())
 }
 
 fn statement(syntax: Syntax) -> Node {
@@ -34,6 +61,7 @@ fn statement(syntax: Syntax) -> Node {
             Node::For([syntax.lower_field("left"), keys, syntax.lower_field("body")].into())
         }
         "for_in_statement" => Node::Scope(syntax.lower_loop(syntax.lower_field("body")).into()),
+        "for_statement" if let Some(counted) = counted_loop(syntax) => counted,
         "for_statement" | "do_statement" => {
             let round =
                 Node::Block(vec![syntax.lower_field("increment"), syntax.lower_field("body")]);
@@ -96,6 +124,16 @@ fn expression(syntax: Syntax) -> Node {
         "yield_expression" => Node::Yield(syntax.lower_first().into()),
         _ => syntax.lower_common(),
     }
+}
+
+/// `for (let i = START; i < END; i++)`, as a loop over the library's `..`.
+fn counted_loop(syntax: Syntax) -> Option<Node> {
+    let counter = *syntax.field("initializer")?.children().first()?;
+    let test = syntax.field("condition").filter(|test| test.field_text("operator") == "<")?;
+    let numbers =
+        Node::name("..").call(vec![counter.lower_field("value"), test.lower_field("right")]);
+    let parts = || [counter.lower_field("name"), numbers, syntax.lower_field("body")];
+    syntax.field_text("increment").contains("++").then(|| Node::For(parts().into()))
 }
 
 /// Functions and imports come first, since they can be used above their place.

@@ -14,7 +14,9 @@ impl Walker<'_, '_> {
         };
         let (whole, args) = (self.eval(whole)?, self.args(nodes)?);
         match &whole {
-            Value::Library(module) => self.call_library(&format!("{module}.{name}"), &args),
+            Value::Library(module) if name != "then" => {
+                self.call_library(&format!("{module}.{name}"), &args)
+            }
             Value::Table(table) | Value::Class(table) if let Some(field) = table.get(name) => {
                 self.call_on(&whole, &field, &args)
             }

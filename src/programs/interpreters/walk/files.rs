@@ -5,7 +5,7 @@ use super::{Outcome, Walker};
 use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Extent, Status, hole};
 use crate::programs::files::transfer::{Overwrite, Transfer, destination};
-use crate::programs::files::{base_name, join};
+use crate::programs::files::{author_of, base_name, join};
 
 impl Walker<'_, '_> {
     /// Deletes a path or a list of them.
@@ -54,7 +54,8 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn write(&mut self, file: &str, mode: WriteMode, text: &str) -> Value {
-        let author = if self.is_inline() { Author::Hand } else { Author::Program };
+        let is_text = self.is_inline() && !self.opened_as_bytes.contains(file);
+        let author = if is_text { author_of(text) } else { Author::Program };
         self.write_as(author, file, mode, text)
     }
 
@@ -99,16 +100,12 @@ impl Walker<'_, '_> {
     pub(super) fn open(&mut self, args: &Args) -> Outcome {
         let file = args.get(0, "file").to_text();
         let mode = args.get(1, "mode flags").known().unwrap_or_default().to_owned();
-        let author =
-            if self.is_inline() && !mode.contains('b') { Author::Hand } else { Author::Program };
+        if mode.contains('b') {
+            self.opened_as_bytes.insert(file.clone());
+        }
         if mode.contains(['w', 'a', 'x', '+']) || args.at(1).is_unknown() {
             let replaces = mode.contains('w') && !mode.contains('x');
-            self.write_as(
-                author,
-                &file,
-                if replaces { WriteMode::Replace } else { WriteMode::Append },
-                "",
-            );
+            self.write(&file, if replaces { WriteMode::Replace } else { WriteMode::Append }, "");
         }
         self.pass_on(Value::OpenFile(file), args)
     }

@@ -70,6 +70,7 @@ struct Walker<'a, 'cx> {
     star_imports: Vec<String>,
     /// The text of each file that the script has read.
     files_read: HashMap<PathBuf, String>,
+    opened_as_bytes: HashSet<String>,
     /// The names that listings have given it.
     listed: HashSet<String>,
     /// The statements handed to a database so far.
@@ -96,6 +97,7 @@ pub fn run(shell: &mut Shell, script: Script) -> Status {
             yielded_in_doubt: false,
             star_imports: Vec::new(),
             files_read: HashMap::new(),
+            opened_as_bytes: HashSet::new(),
             listed: HashSet::new(),
             sql: String::new(),
             nodes: 0,
@@ -131,6 +133,11 @@ impl Walker<'_, '_> {
         self.depth += 1;
         let outcome = self.statement(node);
         self.depth -= 1;
+        match &outcome {
+            Ok(Value::Text(text)) => self.charge(text),
+            Ok(Value::List(list)) => self.nodes += list.items.borrow().len() / 256,
+            _ => {}
+        }
         outcome
     }
 
@@ -261,6 +268,6 @@ impl Walker<'_, '_> {
 
     /// Whether the agent wrote the code in this very command.
     fn is_inline(&self) -> bool {
-        self.script.file.is_none()
+        self.location.is_none()
     }
 }

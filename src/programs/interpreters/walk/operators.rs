@@ -32,6 +32,13 @@ impl Walker<'_, '_> {
             (Operator::Subtract, Value::Number(a), Value::Number(b)) => {
                 Value::Number(a.wrapping_sub(*b))
             }
+            (Operator::Subtract, Value::List(all), _) => {
+                let kept = all
+                    .to_vec()
+                    .into_iter()
+                    .filter(|item| self.contains(&right, item) != Some(true));
+                Value::List(Items::new(kept.collect(), false))
+            }
             (Operator::Add, Value::List(a), _) => {
                 let is_exact =
                     a.is_exact.get() && matches!(&right, Value::List(b) if b.is_exact.get());

@@ -88,6 +88,7 @@ impl Walker<'_, '_> {
             "walk" => Value::Walk(path.to_owned()),
             "read_text" | "read_bytes" | "read" => self.read(path),
             "write_text" | "write_bytes" | "write" => {
+                self.opened_as_bytes.extend((name == "write_bytes").then(|| path.to_owned()));
                 let text = self.joined(&[args.at(0)], "");
                 self.write(path, WriteMode::Replace, &text)
             }

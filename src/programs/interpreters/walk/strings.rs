@@ -45,6 +45,8 @@ impl Walker<'_, '_> {
                 })))
             }
             "match" | "match?" => self.matches(&args.at(0), whole, false),
+            // The handler of a route or the body of a test may never run.
+            _ if self.is_opaque && args.callback().is_some() => Value::unknown(),
             _ => match whole.known().and_then(|text| self.changed(text, name, args)) {
                 Some(changed) => Value::Text(changed),
                 None => self.pure(&args.after(whole.clone()))?,
@@ -109,7 +111,7 @@ impl Walker<'_, '_> {
     }
 
     fn pieces<'t>(&mut self, whole: &str, pieces: impl Iterator<Item = &'t str>) -> Value {
-        if Value::text(whole).is_unknown() {
+        if Value::text(whole.trim_end()).is_unknown() {
             return Value::Text(self.shell.narrow(whole, Extent::Derived));
         }
         let pieces: Vec<_> = pieces.map(Value::text).collect();

@@ -168,6 +168,7 @@ impl Value {
             (Self::Nothing, Self::Nothing) => Some(true),
             (Self::Bool(left), Self::Bool(right)) => Some(left == right),
             (Self::Number(left), Self::Number(right)) => Some(left == right),
+            (Self::Nothing, Self::Library(name)) if &**name == "module" => Some(false),
             _ if self.is_unknown() || other.is_unknown() => None,
             (Self::Nothing, _) | (_, Self::Nothing) => Some(false),
             (Self::Path(left), Self::Path(right)) if self.known().and(other.known()).is_some() => {

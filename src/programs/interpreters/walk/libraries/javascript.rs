@@ -3,7 +3,7 @@
 use super::super::paths::{self, join};
 use super::super::value::{Args, Value};
 use super::super::{Outcome, Walker};
-use super::{Library, decoded, exit, first, unknown};
+use super::{Library, decoded, exit, first, range, unknown};
 use crate::effect::WriteMode;
 use crate::eval::hole;
 
@@ -77,6 +77,7 @@ pub(super) const LIBRARY: Library = Library {
         ("Object.values", |w, a| w.method(&a.at(0), "values", a)),
         ("Object.entries", |w, a| w.method(&a.at(0), "entries", a)),
         ("Boolean", |_, a| Ok(Value::maybe(a.at(0).is_true()))),
+        ("..", range),
         ("crypto.createHash", unknown),
     ],
 };

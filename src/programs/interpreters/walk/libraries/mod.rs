@@ -63,8 +63,34 @@ impl Walker<'_, '_> {
             let text = self.read(&self.beside_script(module));
             return self.derived([&text]);
         }
-        self.is_opaque |= !self.libraries().knows(&name);
+        if module.starts_with(['.', '/']) || !self.libraries().knows(&name) {
+            self.is_opaque = true;
+            return self.own_module(module).unwrap_or_else(|| Value::Library(name.into()));
+        }
         Value::Library(name.into())
+    }
+
+    /// Runs a file of the project's that inline code imports, and gives what it defines. Its own
+    /// imports are not followed, which would mean reading the whole project.
+    fn own_module(&mut self, module: &str) -> Option<Value> {
+        let files = match self.script.language {
+            _ if !self.is_inline() => return None,
+            Language::Python => vec![module.replace('.', "/") + ".py"],
+            _ if module.starts_with(['.', '/']) => vec![module.to_owned(), format!("{module}.js")],
+            _ => return None,
+        };
+        let (file, source) = files.into_iter().find_map(|file| {
+            let source = self.shell.known_text(&self.shell.path(&file))?;
+            Some((self.absolute(&file), source))
+        })?;
+        self.location = Some(file);
+        let defined = self.in_scope(0, |walker| {
+            walker.set("__name__", Value::text(module), true);
+            walker.run_code(&Value::Text(source))?;
+            Ok(Value::Class(walker.scope_as_table()))
+        });
+        self.location = None;
+        defined.ok()
     }
 
     /// A name that the script has not defined.
@@ -92,6 +118,7 @@ impl Walker<'_, '_> {
             "__dirname" | "__dir__" | "import.meta.dirname" | "import.meta.dir" => {
                 Value::Text(self.beside_script(""))
             }
+            "require.main" if self.script.file.is_none() => Value::Nothing,
             "os.sep" | "os.path.sep" | "path.sep" => Value::text("/"),
             "os.curdir" => Value::text("."),
             "os.pardir" => Value::text(".."),
@@ -152,6 +179,17 @@ impl Walker<'_, '_> {
 /// Text that has been decoded, so that nobody has read it. Decoding a file may still show it.
 fn decoded(walker: &mut Walker, args: &Args) -> Outcome {
     Ok(Value::Text(hole::DECODED.to_string() + &walker.derived(args.values()).to_text()))
+}
+
+/// The numbers of a short range. A long one is not worth going through.
+fn range(_: &mut Walker, args: &Args) -> Outcome {
+    Ok(match args.plain[..] {
+        [Value::Number(end @ ..=64)] => Value::list((0..end).map(Value::Number)),
+        [Value::Number(start @ 0..), Value::Number(end @ ..=64)] => {
+            Value::list((start..end).map(Value::Number))
+        }
+        _ => Value::unknown(),
+    })
 }
 
 fn first(_: &mut Walker, args: &Args) -> Outcome {

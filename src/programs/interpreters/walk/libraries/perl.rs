@@ -23,6 +23,8 @@ pub(super) const LIBRARY: Library = Library {
         ("mkdir make_path mkpath", |w, a| w.on_path("mkdir", a)),
         ("tempdir", |w, _| Ok(Value::Text(w.temporary(None, true)))),
         ("open", |w, a| w.open_handle(a)),
+        // The loop that `-n` and `-p` put around the code.
+        ("input_lines", |w, _| { let text = Value::Text(w.shell.stdin()); Ok(w.lines(&text, false)) }),
         ("readline", read_lines),
         ("chdir", |w, a| w.change_folder(a)),
         ("glob bsd_glob", |w, a| Ok(w.glob_call(&Args::of([Value::list(a.at(0).to_text().split_whitespace().map(Value::text))])))),

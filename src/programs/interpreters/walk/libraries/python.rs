@@ -3,7 +3,7 @@
 use super::super::paths::{join, split_extension};
 use super::super::value::{Args, Items, Value, any};
 use super::super::{Outcome, Walker};
-use super::{Library, decoded, exit, first, unknown};
+use super::{Library, decoded, exit, first, range, unknown};
 use crate::effect::{Author, WriteMode};
 use crate::eval::hole;
 
@@ -11,7 +11,7 @@ use crate::eval::hole;
 pub(super) const LIBRARY: Library = Library {
     canonical: |name| name.replace("posixpath.", "os.path.").replace("builtins.", ""),
     harmless: "abs all ascii bin bool bytearray bytes callable chr dir divmod float format hash hex \
-        id isinstance issubclass max min next object oct ord pow range repr round slice sum type vars zip \
+        id isinstance issubclass object oct ord pow repr round slice sum type vars \
         AssertionError Exception FileNotFoundError KeyError RuntimeError ValueError __future__ abc ast \
         base64 binascii bisect calendar collections copy dataclasses datetime decimal difflib enum \
         fractions functools heapq html inspect ipaddress itertools json math operator platform random re \
@@ -98,6 +98,13 @@ pub(super) const LIBRARY: Library = Library {
         ("itertools.chain", |w, a| Ok(Value::list(a.plain.iter().flat_map(|part| w.items(part))))),
         ("enumerate", |w, a| Ok(Value::list((0..).zip(w.items(&a.at(0))).map(|(at, item)| Value::list([Value::Number(at), item]))))),
         ("dict", table),
+        ("range", range),
+        ("zip", zip),
+        ("max min next", |w, a| match a.at(0) {
+            Value::List(list) if let Some(path) = list.to_vec().into_iter().rfind(|item| item.known().is_some()) => Ok(path),
+            _ => w.pure(a),
+        }),
+        ("os.path.relpath", |w, a| if a.values().count() == 1 { first(w, a) } else { w.on_path("relative_to", a) }),
         ("map", |w, a| w.visit(&a.at(1), "map", a)),
         ("filter", |w, a| if a.at(0).is_nothing() { Ok(a.at(1)) } else { w.visit(&a.at(1), "filter", a) }),
         ("any", |w, a| Ok(Value::maybe(any(w.items(&a.at(0)).iter().map(Value::is_true))))),
@@ -155,6 +162,16 @@ fn archive(walker: &mut Walker, args: &Args) -> Outcome {
     let contents = walker.read(&format!("{root}/{inside}")).to_text();
     let file = format!("{}.{extension}", args.get(0, "base_name").to_text());
     Ok(walker.write_as(Author::Program, &file, WriteMode::Replace, &contents))
+}
+
+fn zip(walker: &mut Walker, args: &Args) -> Outcome {
+    let columns: Vec<_> = args.plain.iter().map(|column| walker.items(column)).collect();
+    let rows = (0..columns.first().map_or(0, Vec::len)).map(|row| {
+        Value::list(
+            columns.iter().map(|column| column.get(row).cloned().unwrap_or_else(Value::unknown)),
+        )
+    });
+    Ok(Value::List(Items::new(rows.collect(), false)))
 }
 
 fn table(walker: &mut Walker, args: &Args) -> Outcome {
