@@ -16,6 +16,7 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "node" | "nodejs" | "tsx" | "ts-node" | "ts-node-esm" | "esno" | "jiti" | "zx" => node,
         "perl" => perl,
         "ruby" => ruby,
+        "php" | "lua" | "luajit" | "Rscript" | "osascript" | "julia" => other_language,
         _ => return None,
     })
 }
@@ -37,6 +38,19 @@ fn start(shell: &mut Shell, language: Language, code: Option<&str>, operands: &[
             inline(shell, &code, operands.get(1..).unwrap_or_default())
         }
     }
+}
+
+/// An interpreter whose code is not read, though where that code comes from still matters.
+fn other_language(shell: &mut Shell, args: &[String]) -> Status {
+    let (options, operands) = Options::leading(args, "-e -r -d -c -S -t");
+    let has_file = operands.first().is_some_and(|file| file != "-") && options.separator.is_none();
+    let code = match options.value("-e -r") {
+        Some(code) => code.to_owned(),
+        None if has_file => shell.read_operand(&operands[0]),
+        None => shell.stdin(),
+    };
+    shell.code(&code);
+    shell.opaque()
 }
 
 fn report(shell: &mut Shell) -> Status {

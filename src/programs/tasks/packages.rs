@@ -116,6 +116,7 @@ fn command(shell: &mut Shell, program: &str, words: &[String], with_hooks: bool)
         with_hooks && !(program == "yarn" && find_upwards(shell, &[".yarnrc.yml"]).is_some());
     let args = words[1..].strip_prefix(&["--".to_owned()]).unwrap_or(&words[1..]);
     run_script(shell, &words[0], args, with_hooks).unwrap_or_else(|| match program {
+        "bun" if words[0] == "-" => interpreters::node(shell, words),
         "bun" if shell.world.kind(&shell.path(&words[0])) == Some(Kind::File) => {
             interpreters::node(shell, words)
         }

@@ -5,6 +5,7 @@ use super::{
     find_upwards, folder_of, in_folder, in_order, in_task, is_listed, report, with_arguments,
     workspaces,
 };
+use crate::effect::{CodeSource, Effect};
 use crate::eval::{Shell, Status, pattern};
 use crate::programs::files::each;
 use crate::programs::interpreters;
@@ -78,7 +79,10 @@ pub(super) fn deno(shell: &mut Shell, args: &[String]) -> Status {
             own.or_else(|| run_script(shell, name, args, true)).unwrap_or_else(|| shell.opaque())
         }
         ("eval", _) => interpreters::node(shell, &[&["-e".to_owned()], operands].concat()),
-        ("run", [url, ..]) if url.contains(':') => shell.opaque(),
+        ("run", [url, ..]) if url.starts_with("https://") || url.starts_with("http://") => {
+            shell.emit(Effect::UnreadCode(CodeSource::Download));
+            shell.opaque()
+        }
         ("run", _) => interpreters::node(shell, operands),
         _ if verb.contains('.') => interpreters::node(shell, words),
         _ => shell.opaque(),

@@ -159,7 +159,10 @@ impl Walker<'_, '_> {
             }
             Value::Walk(top) => {
                 let mut rounds = Vec::new();
-                _ = self.walk_folders(top, &mut |_, round| Ok(rounds.push(round)));
+                _ = self.walk_folders(top, &mut |_, round| {
+                    rounds.push(round);
+                    Ok(())
+                });
                 rounds
             }
             _ => vec![self.derived([value])],
