@@ -35,6 +35,9 @@ struct OpenCall {
     is_in_background: bool,
 }
 
+/// The newest tree of each root.
+type Latest = Vec<(Name, Digest)>;
+
 pub struct Looks<'a> {
     pub cx: &'a Context,
     pub store: &'a Store,
@@ -184,11 +187,7 @@ impl Looks<'_> {
     }
 
     /// Stores the trees. Gives their digests, and those that are news to the ledger.
-    fn write(
-        &self,
-        trees: &[Tree],
-        ledger: &snapshots::Ledger,
-    ) -> Result<(Vec<Digest>, Vec<(Name, Digest)>)> {
+    fn write(&self, trees: &[Tree], ledger: &snapshots::Ledger) -> Result<(Vec<Digest>, Latest)> {
         let digests: Vec<_> =
             trees.iter().map(|tree| self.store.write_tree(tree)).collect::<Result<_>>()?;
         let lasting = trees.iter().zip(&digests).filter(|&(tree, digest)| {

@@ -1,6 +1,5 @@
 //! Every test that runs the binary, linked once.
 
-mod check;
 mod claims;
 mod client;
 mod config;

@@ -119,7 +119,10 @@ fn commands_run_as_shown() {
                 .map(String::as_str)
                 .take_while(|arg| !["|", ">", "&&"].contains(arg))
                 .collect();
-            let ran = sandbox.hookkit(&args);
+            let mut ran = sandbox.hookkit(&args);
+            if ran.stderr.contains("no terminal to ask at") {
+                ran = sandbox.hookkit(&[&args[..], &["--yes"]].concat());
+            }
             assert!(matches!(ran.code, 0 | 1), "{}: {line}: {ran:?}", path.display());
             if args[0] == "check" && !output.is_empty() {
                 let shape = words(output).replace('…', &hole::unknown());

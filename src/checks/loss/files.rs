@@ -97,7 +97,8 @@ impl Replay<'_> {
         for place in self.places_at(path, false)? {
             let held = self.cargo(&place);
             let is_derived = held.iter().all(|old| incoming.iter().any(|new| old.work == new.work));
-            if !is_derived && !(has_new_text && self.knows_contents(&place, &held)) {
+            let is_an_edit = is_derived || (has_new_text && self.knows_contents(&place, &held));
+            if !is_an_edit {
                 self.ledger.clear(&place, Blow::Overwrite, self.step);
             }
         }

@@ -167,7 +167,7 @@ pub(super) fn read_tree(git: &mut Git, args: &[String]) -> Status {
 
 pub(super) fn checkout_index(git: &mut Git, args: &[String]) -> Status {
     let options = Options::parse(args, "--prefix --stage");
-    let listed = options.has("--stdin").then(|| git.shell.stdin()).unwrap_or_default();
+    let listed = if options.has("--stdin") { git.shell.stdin() } else { String::new() };
     let listed = listed.split(['\n', '\0']).filter(|name| !name.is_empty());
     let operands: Vec<_> = options.operands.iter().copied().chain(listed).collect();
     if !options.has("-f --force")

@@ -43,7 +43,7 @@ fn member_of(shell: &mut Shell, name: &str, item: &str, args: &[String]) -> Stri
             call_static(
                 shell,
                 &format!("io.{class}::{}", name.trim_end_matches("to")),
-                &[&[file.clone()], args].concat(),
+                &[std::slice::from_ref(&file), args].concat(),
             )
         }
         ("downloadstring" | "downloaddata" | "getstringasync", _) => hole::DOWNLOAD.into(),

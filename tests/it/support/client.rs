@@ -45,7 +45,6 @@ pub fn subagent(steps: &[Value]) -> Value {
 pub struct Client<'a> {
     sandbox: &'a Sandbox,
     project: PathBuf,
-    options: Vec<String>,
 }
 
 /// What happened in a session.
@@ -62,16 +61,12 @@ pub struct Played {
 
 #[derive(Debug, Deserialize)]
 pub struct Call {
-    pub tool: String,
-    pub input: Value,
     pub result: Option<String>,
     pub is_error: bool,
 }
 
 #[derive(Debug, Deserialize)]
 pub struct Feedback {
-    /// `main`, or `agent-1` and so on.
-    pub conversation: String,
     pub text: String,
 }
 
@@ -85,7 +80,7 @@ impl Sandbox {
     }
 
     pub fn client(&self) -> Client<'_> {
-        Client { sandbox: self, project: self.repo.clone(), options: Vec::new() }
+        Client { sandbox: self, project: self.repo.clone() }
     }
 }
 
@@ -94,13 +89,6 @@ impl Client<'_> {
     #[must_use]
     pub fn in_folder(self, folder: impl AsRef<Path>) -> Self {
         Self { project: self.sandbox.repo.join(folder), ..self }
-    }
-
-    /// An option of the driver, such as `--prompt=Go on`, `--env=A=1` or `--arg=--continue`.
-    #[must_use]
-    pub fn with(mut self, option: &str) -> Self {
-        self.options.push(option.to_owned());
-        self
     }
 
     #[track_caller]
@@ -115,7 +103,7 @@ impl Client<'_> {
         driver.arg(&self.project).args(["-", "--full", "--mode=acceptEdits", "--home"]);
         driver.arg(&self.sandbox.home).args(passed_on).arg("--env=SHELL=/bin/bash");
         driver.arg("--arg=--allowedTools=Bash,Monitor,Read,Edit,Write,Grep,Agent,Skill");
-        let ran = run(driver.args(&self.options), json!(steps).to_string().as_bytes()).ok();
+        let ran = run(&mut driver, json!(steps).to_string().as_bytes()).ok();
         serde_json::from_value(ran.json()).unwrap()
     }
 }

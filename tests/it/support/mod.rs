@@ -1,7 +1,5 @@
 //! A throwaway HOME with a repository in it, and the ways to run hookkit there.
 
-#![allow(dead_code)]
-
 pub mod calls;
 pub mod cases;
 pub mod client;
