@@ -10,7 +10,7 @@ use super::review::{self, Consent};
 use super::{doctor as report, output, prompt};
 use crate::context::Context;
 use crate::install::doctor::{self, placed};
-use crate::install::plan::{Kind, Plan};
+use crate::install::plan::{Change, Kind, Plan};
 use crate::install::setup::{self, Audience, Choices, SwitchedOff};
 use crate::stack::detect::{self, Stack};
 use crate::{install, text};
@@ -110,7 +110,9 @@ fn choose(args: &Args, cx: &Context, stack: &Stack) -> Result<Option<Choices>> {
     }
     if flagged.is_none() {
         let labels = AUDIENCES.map(|(_, label)| label);
-        let Some(picked) = prompt::one_of("Who gets the hooks?", &labels)? else { return Ok(None) };
+        let so_far = AUDIENCES.iter().position(|(audience, _)| present.contains(audience));
+        let picked = prompt::one_of("Who gets the hooks?", &labels, so_far.unwrap_or_default())?;
+        let Some(picked) = picked else { return Ok(None) };
         choices.audience = AUDIENCES[picked].0;
     }
     let extras = [
@@ -131,14 +133,23 @@ fn show_next_steps(cx: &Context, plan: &Plan, audience: Audience) {
     output::line("");
     review::heading("Next");
     let private = setup::personal_files(cx);
-    let to_commit = plan.changes.iter().filter(|change| {
+    let mut to_commit = plan.changes.iter().filter(|change| {
         change.kind == Kind::Text
             && !private.contains(&change.path)
             && change.path.starts_with(cx.project.root.join(".claude"))
     });
-    let to_commit: Vec<_> = to_commit.map(|change| cx.show(&change.path)).collect();
-    if audience == Audience::Team && cx.project.repo.is_some() && !to_commit.is_empty() {
-        output::wrapped("  • ", &format!("Commit {}.", text::first_few(&to_commit)));
+    let shown: Vec<_> = to_commit.clone().map(|change| cx.show(&change.path)).collect();
+    if let Some(repo) = &cx.project.repo
+        && audience == Audience::Team
+        && !shown.is_empty()
+    {
+        let is_ignored = |change: &Change| repo.is_ignored(&change.target()) == Ok(true);
+        let how = if to_commit.any(is_ignored) {
+            ", with `git add -f`: git ignores them here"
+        } else {
+            ""
+        };
+        output::wrapped("  • ", &format!("Commit {}{how}.", text::first_few(&shown)));
     }
     output::wrapped("  • ", "Start Claude Code. `hookkit doctor` shows when each hook last fired.");
     let containers = [".devcontainer", ".devcontainer.json"];

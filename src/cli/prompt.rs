@@ -16,9 +16,13 @@ pub fn yes_or_no(question: &str, default: bool) -> Result<Option<bool>> {
     ask(|theme| Confirm::with_theme(theme).with_prompt(question).default(default).interact_opt())
 }
 
-pub fn one_of(question: &str, options: &[&str]) -> Result<Option<usize>> {
+pub fn one_of(question: &str, options: &[&str], default: usize) -> Result<Option<usize>> {
     ask(|theme| {
-        Select::with_theme(theme).with_prompt(question).items(options).default(0).interact_opt()
+        Select::with_theme(theme)
+            .with_prompt(question)
+            .items(options)
+            .default(default)
+            .interact_opt()
     })
 }
 

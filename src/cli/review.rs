@@ -100,10 +100,11 @@ pub fn show(cx: &Context, plan: &Plan) {
 /// In the form that `git apply` takes.
 fn diff(cx: &Context, change: &Change) {
     let side = |prefix, contents: &Option<Vec<u8>>| match contents {
-        Some(bytes) => (
-            format!("{prefix}/{}", cx.show(&change.path)),
-            String::from_utf8_lossy(bytes).into_owned(),
-        ),
+        Some(bytes) => {
+            // A byte-order mark in UTF-8 stays, so that the patch applies.
+            let text = str::from_utf8(bytes).map_or_else(|_| text::decode(bytes), Into::into);
+            (format!("{prefix}/{}", cx.show(&change.path)), text.into_owned())
+        }
         None => ("/dev/null".to_owned(), String::new()),
     };
     let ((old_name, old), (new_name, new)) = (side("a", &change.before), side("b", &change.after));

@@ -25,6 +25,13 @@ pub(super) fn deserialize<'de, D: Deserializer<'de>>(
     Ok(levels)
 }
 
+/// One of a few lower-case words, however it was typed.
+pub(super) fn in_any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    input: D,
+) -> Result<T, D::Error> {
+    T::deserialize(String::deserialize(input)?.trim().to_lowercase().into_deserializer())
+}
+
 enum Entry {
     One(Level),
     Table(BTreeMap<String, Level>),
@@ -46,10 +53,10 @@ impl<'de> Visitor<'de> for EntryVisitor {
     }
 
     fn visit_str<E: Error>(self, level: &str) -> Result<Entry, E> {
-        Level::deserialize(level.to_lowercase().into_deserializer()).map(Entry::One)
+        in_any_case(level.into_deserializer()).map(Entry::One)
     }
 
     fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<Entry, M::Error> {
-        BTreeMap::deserialize(serde::de::value::MapAccessDeserializer::new(map)).map(Entry::Table)
+        deserialize(serde::de::value::MapAccessDeserializer::new(map)).map(Entry::Table)
     }
 }

@@ -95,6 +95,7 @@ impl Default for Undo {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Done {
+    #[serde(deserialize_with = "levels::in_any_case")]
     pub evidence: Evidence,
 }
 
@@ -160,7 +161,7 @@ pub struct CommandRule {
     /// Globs of which none may match an argument.
     #[serde(default)]
     pub unless: Vec<String>,
-    #[serde(default = "ask")]
+    #[serde(default = "ask", deserialize_with = "levels::in_any_case")]
     pub level: Level,
     /// Why, and what to do instead.
     pub reason: String,
@@ -232,7 +233,6 @@ impl Config {
             protect: self.protect,
             done: Done { evidence: self.done.evidence.max(Evidence::default()) },
             commands: self.commands,
-            wrappers: self.wrappers,
             tightens_only: true,
             ..Self::default()
         }

@@ -22,11 +22,20 @@ pub struct UnknownKey {
 impl fmt::Display for UnknownKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: unknown key `{}`", self.file.display(), text::printable(&self.key, 80))?;
-        self.near_miss.iter().try_for_each(|near| write!(f, " (did you mean `{near}`?)"))
+        match &self.near_miss {
+            Some(_) if self.is_misplaced() => write!(f, " (is it under the wrong heading?)"),
+            Some(near) => write!(f, " (did you mean `{near}`?)"),
+            None => Ok(()),
+        }
     }
 }
 
 impl UnknownKey {
+    /// Whether it is spelled right, as when a top-level key is added at the end of the file.
+    pub fn is_misplaced(&self) -> bool {
+        self.near_miss.as_deref() == self.key.rsplit('.').next()
+    }
+
     /// `key` is dotted, from the top of the file.
     pub(super) fn in_schema(file: &Path, key: String) -> Self {
         let near_miss = nearest(key.rsplit('.').next().unwrap_or(&key), KEYS.split(' '));

@@ -47,16 +47,30 @@ impl ConfigFile {
             if refresh {
                 self.document.remove(name);
             }
-            if let Some(first) = entries.get_mut(0) {
-                first.decor_mut().set_prefix(format!("\n# {comment}\n"));
-                self.document.entry(name).or_insert(Item::ArrayOfTables(entries));
+            if let Some(first) = entries.get_mut(0).filter(|_| !self.document.contains_key(name)) {
+                first
+                    .decor_mut()
+                    .set_prefix(format!("{}\n# {comment}\n", self.take_last_comments()));
+                self.document[name] = Item::ArrayOfTables(entries);
             }
         }
     }
 
+    /// The comments that end the file, which would otherwise move below a table that is added.
+    fn take_last_comments(&mut self) -> String {
+        let comments = self.document.trailing().as_str().unwrap_or_default().to_owned();
+        self.document.set_trailing("");
+        comments
+    }
+
     /// Returns false if the check already has a level, which stays.
     pub fn switch_off(&mut self, off: &SwitchedOff) -> bool {
-        let rules = self.document.entry("rules").or_insert(toml_edit::table());
+        if !self.document.contains_key("rules") {
+            let mut rules = Table::new();
+            rules.decor_mut().set_prefix(self.take_last_comments() + "\n");
+            self.document["rules"] = rules.into();
+        }
+        let rules = &mut self.document["rules"];
         let takes_comments = rules.is_table();
         let Some(rules) = rules.as_table_like_mut().filter(|rules| !rules.contains_key(off.check))
         else {
@@ -113,7 +127,7 @@ mod tests {
 
     #[test]
     fn the_users_entries_comments_and_line_ends_stay() {
-        let theirs = "\u{feff}# Ours\r\n[[test]]\r\ncommand = 'just t' # fast\r\n";
+        let theirs = "\u{feff}# Ours\r\n[[test]]\r\ncommand = 'just t' # fast\r\n# root = 'a'\r\n";
         let mut file = ConfigFile::open(Path::new(config::FILE), Some(theirs)).unwrap();
         file.list(&stack("make test"), false);
         file.switch_off(&SwitchedOff { check: "done", why: "Why".into() });

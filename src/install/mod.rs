@@ -10,6 +10,7 @@ mod provenance;
 mod receipt;
 pub mod removal;
 pub mod setup;
+mod text_file;
 mod watch;
 
 use std::fs::File;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::config_file::SwitchedOff;
-use crate::claude::settings::{Handler, Settings};
+use crate::claude::settings::{self, Handler, Settings};
 use crate::context::Context;
 use crate::{env, os, paths, text};
 
@@ -68,7 +68,7 @@ const SCRIPT_ENDINGS: &[&str] = &[".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".
 
 /// Our checks whose job a hook in this file already does.
 pub fn overlaps(cx: &Context, settings_file: &Path) -> Vec<SwitchedOff> {
-    let text = text::read(settings_file).unwrap_or_default();
+    let text = settings::read(settings_file);
     let Ok(settings) = Settings::parse(&text) else { return Vec::new() };
     let overlap = |job: &Job| {
         let theirs = settings.handlers().filter(|handler| !handler.is_ours());

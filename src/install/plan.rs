@@ -4,9 +4,10 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use tempfile::TempPath;
 
+use super::text_file::TextFile;
 use crate::{os, paths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,26 +42,6 @@ pub struct Plan {
     pub notes: Vec<String>,
 }
 
-/// One of the user's files, as it was read.
-#[derive(Debug)]
-pub struct TextFile {
-    pub path: PathBuf,
-    pub text: Option<String>,
-}
-
-impl TextFile {
-    pub fn read(path: &Path) -> Result<Self> {
-        let bytes = contents(path)?;
-        ensure!(bytes.is_some() || !path.is_symlink(), "it is a link to nothing");
-        let text = bytes.map(String::from_utf8).transpose();
-        Ok(Self { path: path.to_path_buf(), text: text.ok().context("it is not saved as UTF-8")? })
-    }
-
-    pub fn as_str(&self) -> &str {
-        self.text.as_deref().unwrap_or_default()
-    }
-}
-
 pub fn contents(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_file() => fs::read(path).map(Some),
@@ -83,8 +64,8 @@ impl Plan {
                 path: file.path.clone(),
                 kind: Kind::Text,
                 purpose: purpose.to_owned(),
-                before: file.text.clone().map(String::into_bytes),
-                after: after.map(String::into_bytes),
+                before: file.bytes(),
+                after: after.map(|text| file.encode(&text)),
             });
         }
     }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::plan::TextFile;
 use super::receipt::{Owner, Receipt, key};
+use super::text_file::TextFile;
 use crate::claude::wiring;
 use crate::context::Context;
 
@@ -20,5 +20,5 @@ pub fn is_only_ours(cx: &Context, path: &Path) -> bool {
         (None, None) => None,
     };
     let committed = || cx.repos.containing(path)?.read_committed("HEAD", path);
-    without_ours.is_some_and(|rest| rest.is_none_or(|rest| Some(rest.into_bytes()) == committed()))
+    without_ours.is_some_and(|rest| rest.is_none_or(|rest| Some(file.encode(&rest)) == committed()))
 }

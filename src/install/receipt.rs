@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::plan::{Plan, TextFile};
+use super::plan::Plan;
+use super::text_file::TextFile;
 use crate::claude::wiring::Hollows;
 use crate::context::Context;
 use crate::os;

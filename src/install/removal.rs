@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::config_file::ConfigFile;
-use super::plan::{Change, Kind, Plan, TextFile};
+use super::plan::{Change, Kind, Plan};
 use super::receipt::{Owner, Receipt, key};
 use super::setup::{personal_files, read};
+use super::text_file::TextFile;
 use super::{exclude, neighbours, watch};
 use crate::claude::settings::Places;
 use crate::claude::wiring;

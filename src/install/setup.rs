@@ -6,8 +6,9 @@ use anyhow::{Context as _, Result, bail, ensure};
 
 use super::config_file::ConfigFile;
 pub use super::config_file::SwitchedOff;
-use super::plan::{Plan, TextFile};
+use super::plan::Plan;
 use super::receipt::{Owner, Receipt, key};
+use super::text_file::TextFile;
 use super::{binary, exclude, neighbours, watch};
 use crate::claude::settings::{self, Harm, Places, Settings};
 use crate::claude::wiring::{self, Hollows, Line, LineState};
@@ -69,8 +70,7 @@ pub fn plan(cx: &Context, stack: &Stack, choices: &Choices) -> Result<Plan> {
         let clone = cx.project.main_checkout.as_os_str().as_encoded_bytes();
         setup.plan.record(trust::marker(&cx.project.state_dir), Some(clone.to_vec()))?;
         if !cx.project.trusted {
-            let note = "This clone becomes trusted: its config may loosen rules, and its \
-                        formatters may run.";
+            let note = "This clone becomes trusted: its config may loosen rules and run programs.";
             setup.plan.notes.push(note.to_owned());
         }
     }
@@ -135,8 +135,7 @@ impl<'cx> Setup<'cx> {
             bail!("{error}\nCorrect the config, then try again.");
         }
         for path in self.places.all() {
-            let text = crate::text::read(path).unwrap_or_default();
-            refuse_faults(self.cx, path, &text, &[Harm::DisablesHooks])?;
+            refuse_faults(self.cx, path, &[Harm::DisablesHooks])?;
         }
         Ok(())
     }
@@ -174,7 +173,7 @@ impl<'cx> Setup<'cx> {
 
     fn wire_file(&mut self, path: &Path, lines: &[&Line], purpose: &str) -> Result<bool> {
         let file = read(self.cx, path)?;
-        refuse_faults(self.cx, path, file.as_str(), &[Harm::SkipsFile, Harm::HidesHooks])?;
+        refuse_faults(self.cx, path, &[Harm::SkipsFile, Harm::HidesHooks])?;
         let settings = Settings::parse(file.as_str())?;
         let is_there = |line: &&Line| line.state_in(&settings) != LineState::Missing;
         let kept = [&wiring::REQUIRE, &wiring::SKILL_GUARD].into_iter().filter(is_there);
@@ -286,8 +285,11 @@ fn lines(require: bool, is_shared: bool) -> Vec<&'static Line> {
     lines
 }
 
-fn refuse_faults(cx: &Context, path: &Path, text: &str, harms: &[Harm]) -> Result<()> {
-    match settings::faults_in(text).into_iter().find(|fault| harms.contains(&fault.harm)) {
+fn refuse_faults(cx: &Context, path: &Path, harms: &[Harm]) -> Result<()> {
+    match settings::faults_in(&settings::read(path))
+        .into_iter()
+        .find(|fault| harms.contains(&fault.harm))
+    {
         Some(fault) => Err(fault.refusal(&cx.show(path))),
         None => Ok(()),
     }

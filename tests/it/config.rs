@@ -54,6 +54,15 @@ fn the_local_file_overrides_values_and_adds_exceptions() {
 }
 
 #[test]
+fn a_level_may_be_typed_in_any_case() {
+    let config = "[rules]\nsecrets = 'OFF'\ndanger.publish = 'Deny'\n[done]\nevidence = 'Full'
+        [[command]]\nname = 'a'\nprogram = 'acme'\nlevel = 'Deny'\nreason = 'CI deploys.'";
+    configured(config)
+        .trusted()
+        .assert_rows("pass :: cat .env\ndeny danger.publish :: npm publish\ndeny custom.a :: acme");
+}
+
+#[test]
 fn an_exception_by_path_must_cover_every_file() {
     let sandbox =
         configured("[[exception]]\nrule = \"loss\"\npath = \"scratch\"\nreason = \"Throwaway\"\n")
@@ -69,7 +78,8 @@ fn an_exception_by_path_must_cover_every_file() {
 #[test]
 fn an_untrusted_clone_only_tightens() {
     let sandbox = configured(
-        "[rules]\nloss = \"off\"\ndanger = \"deny\"\n[loss]\nrebuildable = [\"**\"]
+        "wrappers = ['rm', 'cat', 'terraform']
+         [rules]\nloss = \"off\"\ndanger = \"deny\"\n[loss]\nrebuildable = [\"**\"]
          [[exception]]\nrule = \"secrets\"\ncommand = \"*\"\nreason = \"\"
          [[hook]]\nevent = \"PreToolUse\"\ncommand = \"touch ran\"",
     );

@@ -109,6 +109,7 @@ fn what_is_not_ours_is_named_and_left_alone() {
         (user.to_str().unwrap(), "{", r#"{"disableAllHooks": true"#, "~/.claude/settings.json"),
         (CONFIG, "[rules]", "[rules", "hookkit.toml line 7"),
         (CONFIG, "branches", "brnches", "branches`"),
+        (CONFIG, "branches", "wrappers", "Move it"),
     ] {
         let sound = sandbox.read(file);
         sandbox.replace(file, old, new);

@@ -104,6 +104,35 @@ fn every_form_of_a_settings_file_gets_its_bytes_back() {
 }
 
 #[test]
+fn a_file_keeps_its_encoding() {
+    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect()
+    };
+    let latin = |text: &str| -> Vec<u8> { text.chars().map(|c| c as u8).collect() };
+    let (settings, config) = ("{\r\n  \"language\": \"français\"\r\n}", "# Réglages\r\n");
+    let sandbox = Sandbox::with_files(&[NODE_PROJECT]);
+    for (settings, config) in [
+        (utf16(settings, u16::to_le_bytes), utf16(config, u16::to_be_bytes)),
+        (latin(settings), latin(config)),
+    ] {
+        sandbox.write(SHARED, &settings);
+        sandbox.write(CONFIG, &config);
+        sandbox.write(".git/info/exclude", latin("# Privé\n"));
+        let before = tree(&sandbox.repo);
+        sandbox.hookkit(&["init", "--yes"]).ok();
+        assert!(fs::read(sandbox.repo.join(SHARED)).unwrap().starts_with(&settings[..20]));
+        assert!(fs::read(sandbox.repo.join(CONFIG)).unwrap().starts_with(&config));
+        sandbox.hookkit(&["doctor"]).ok();
+        sandbox.uninstall();
+        assert_eq!(tree(&sandbox.repo), before);
+    }
+    // The client skips this one.
+    sandbox.write(SHARED, utf16(settings, u16::to_be_bytes));
+    sandbox.assert_refused(|| sandbox.hookkit(&["init", "--yes"]), "Save it as UTF-8");
+    assert!(sandbox.hookkit(&["doctor"]).stdout.contains("Save it as UTF-8"));
+}
+
+#[test]
 #[ignore = "needs HOOKKIT_SAMPLES"]
 fn the_settings_samples_get_their_bytes_back_or_are_refused() {
     let folder = Path::new(&outer_var("HOOKKIT_SAMPLES").unwrap()).join("settings");
@@ -392,6 +421,14 @@ fn skills_are_guarded_only_locally_and_only_for_a_client_that_knows_the_event() 
         run(sandbox.command(HOOKKIT).args(["init", "--yes"]).env("PATH", path), b"").ok();
         assert_eq!(sandbox.read(LOCAL).contains("PreSkillShellCommand"), is_wired, "{version}");
         assert!(!sandbox.read(SHARED).contains("PreSkillShellCommand"));
+    }
+}
+
+#[test]
+fn files_that_git_ignores_come_with_the_way_to_commit_them() {
+    for (rules, is_ignored) in [(".claude/\n", true), ("dist/\n", false)] {
+        let ran = Sandbox::with_files(&[(".gitignore", rules)]).hookkit(&["init", "--yes"]).ok();
+        assert_eq!(ran.stdout.contains("git add -f"), is_ignored, "{}", ran.stdout);
     }
 }
 

@@ -104,7 +104,9 @@ pub(super) fn of_syntax(body: &str, error: &serde_json::Error) -> Fault {
         body.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let offset = body.floor_char_boundary(line_start + error.column().saturating_sub(1));
     let (before, rest) = (body[..offset].trim_ascii_end(), &body[offset..]);
-    let (line, what, fix) = if before.ends_with(',') && rest.starts_with([']', '}']) {
+    let (line, what, fix) = if body.contains('\0') {
+        (1, "the file is in an unusual encoding".to_owned(), "Save it as UTF-8.")
+    } else if before.ends_with(',') && rest.starts_with([']', '}']) {
         (
             line_at(body, before.len()),
             "a trailing comma is not JSON".to_owned(),

@@ -4,7 +4,9 @@ mod faults;
 mod places;
 pub(super) mod splice;
 
+use std::borrow::Cow;
 use std::fmt;
+use std::path::Path;
 
 pub use faults::faults_in;
 use jsonc_parser::ast::{self, Object, ObjectProp};
@@ -12,6 +14,19 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 pub use places::{Places, client_version};
 use serde::de::IgnoredAny;
 pub use splice::line_end;
+
+/// A settings file's text as the client reads it, which knows only the little-endian UTF-16.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    match bytes {
+        [0xFE, 0xFF, ..] => String::from_utf8_lossy(bytes),
+        _ => crate::text::decode(bytes),
+    }
+}
+
+/// Empty for a file that cannot be read.
+pub fn read(file: &Path) -> String {
+    decode(&std::fs::read(file).unwrap_or_default()).into_owned()
+}
 
 /// Strict JSON whose top level is an object, or a blank file.
 pub struct Settings<'a> {

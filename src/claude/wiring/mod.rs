@@ -10,7 +10,6 @@ pub use merge::{Hollows, unwire, wire};
 use serde_json::{Value, json};
 
 use super::settings::{self, Handler, Settings};
-use crate::text;
 
 /// Blocks when the binary is missing or crashes, but only on a machine that has hookkit.
 const GUARD_COMMAND: &str = "[ -d ~/.hookkit/bin ] || exit 0; ~/.hookkit/bin/hookkit hook || \
@@ -157,13 +156,13 @@ pub fn mentions_us(text: &str) -> bool {
 
 /// Whether this settings file holds hookkit's guard, in a form that the client would load.
 pub fn is_wired(settings_file: &Path) -> bool {
-    let text = text::read(settings_file).unwrap_or_default();
+    let text = settings::read(settings_file);
     Settings::parse(&text).is_ok_and(|settings| settings.loads() && runs(&GUARD, &[settings]))
 }
 
 /// Whether a session that loads these files is guarded, and will hear of their next change.
 pub fn in_force(settings_files: &[&Path]) -> bool {
-    let texts: Vec<_> = settings_files.iter().filter_map(|file| text::read(file).ok()).collect();
+    let texts: Vec<_> = settings_files.iter().map(|file| settings::read(file)).collect();
     let parsed = texts.iter().filter_map(|text| Settings::parse(text).ok());
     let loaded: Vec<_> = parsed.filter(Settings::loads).collect();
     let mut faults = loaded.iter().flat_map(Settings::faults);

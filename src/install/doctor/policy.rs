@@ -21,6 +21,9 @@ pub fn of_config(cx: &Context, audiences: &[Audience]) -> Vec<Diagnosis> {
     });
     let unknown = project.unknown_keys.iter().map(|key| {
         let fix = match &key.near_miss {
+            Some(_) if key.is_misplaced() => {
+                "Move it under its own heading, or above the first if it has none.".to_owned()
+            }
             Some(near_miss) => format!("Rename it to `{near_miss}`."),
             None => "Remove it, or upgrade hookkit if a teammate has a newer one.".to_owned(),
         };

@@ -23,7 +23,7 @@ pub fn examine(cx: &Context, audiences: &[Audience]) -> Vec<Diagnosis> {
     for file in places.all() {
         match plan::contents(file) {
             Ok(bytes) => {
-                let text = bytes.as_deref().map(text::decode);
+                let text = bytes.as_deref().map(settings::decode);
                 found.extend(of_file(cx, file, text.as_deref(), is_expected(file)));
             }
             Err(error) => {
@@ -87,7 +87,7 @@ fn of_fault(shown: &str, fault: &Fault) -> Diagnosis {
 }
 
 fn of_managed_settings(cx: &Context, file: &Path) -> Option<Diagnosis> {
-    let text = text::read(file).ok()?;
+    let text = settings::read(file);
     let settings = Settings::parse(&text).ok()?;
     let disables = settings.faults().iter().any(|fault| fault.harm == Harm::DisablesHooks);
     (disables || settings.admits_only_managed_hooks()).then(|| {
@@ -107,7 +107,7 @@ pub fn of_neighbours(cx: &Context) -> Vec<Diagnosis> {
         }
     };
     for file in Places::of(cx).all() {
-        let text = text::read(file).unwrap_or_default();
+        let text = settings::read(file);
         let Ok(settings) = Settings::parse(&text) else { continue };
         for handler in settings.handlers().filter(|handler| !handler.is_ours()) {
             examine(handler.event, &cx.show(file), &neighbours::words_of(&handler));
