@@ -1,6 +1,11 @@
 //! Reading a final message, against the model-labelled ones in `tests/claims`.
 
+use std::fs;
+use std::path::Path;
+
 use hookkit::checks::done::claims::{Claim, read};
+
+use crate::support::PROJECT;
 
 /// At most 2% of claims may be missed or misjudged, and 2% of other messages taken for one.
 #[track_caller]
@@ -28,21 +33,9 @@ fn assert_reads(table: &str) {
 }
 
 #[test]
-fn the_first_set() {
-    assert_reads(include_str!("../claims/first.txt"));
-}
-
-#[test]
-fn the_second_set() {
-    assert_reads(include_str!("../claims/second.txt"));
-}
-
-#[test]
-fn the_third_set() {
-    assert_reads(include_str!("../claims/third.txt"));
-}
-
-#[test]
-fn the_fourth_set() {
-    assert_reads(include_str!("../claims/fourth.txt"));
+fn each_set_is_read_within_two_percent() {
+    let sets = Path::new(PROJECT).join("tests/claims").read_dir().unwrap();
+    let sets: Vec<_> = sets.map(|set| fs::read_to_string(set.unwrap().path()).unwrap()).collect();
+    assert!(!sets.is_empty());
+    sets.iter().for_each(|set| assert_reads(set));
 }

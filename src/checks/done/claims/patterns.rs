@@ -9,7 +9,7 @@ const PIECES: &[(&str, &str)] = &[
     ("<tests>", r"(?:tests?|specs?|suites?|checks|ci|cases)"),
     ("<few>", r"(?:\S+ ){0,4}?"),
     ("<be>", r"(?:is|are|be|been|'s|'re|am|'m)(?: (?:now|all|both|also|100%|\w+ly))*"),
-    ("<pass>", r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)"),
+    ("<pass>", r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|(?:runs?|ran) clean(?:ly)?)"),
     (
         "<did>",
         concat!(
@@ -20,10 +20,8 @@ const PIECES: &[(&str, &str)] = &[
     ("<checked>", r"(?:tested|verified|validated|confirmed|exercised|checked|tried)"),
     ("<counted>", r"(?:\d[\d,]*|existing|single|test|project's|\w+ and \w+)"),
     ("<done>", r"(?:done|complete|finished|sorted|all set|all good|success)"),
-    (
-        "<behaves>",
-        r"(?:works?|working|handles?|supports?|returns?|renders?|compiles|builds|behaves|loads|accepts|rejects)",
-    ),
+    ("<behaves>", r"(?:\w+[a-hj-rt-z]s|work|working|handle|support|return|render)"),
+    ("<misbehaves>", r"(?:crash|fail|throw|hang|break|need|require|depend|complain|panic|seem)e?s"),
     ("<unable>", r"(?:not|cannot|unable|no way|without|yet|still needs?)"),
     ("<running>", r"(?:(?:re-?)?run(?:ning)?|execut\w+)"),
     (
@@ -43,6 +41,10 @@ pub const REWORDINGS: &[(&str, &str)] = &[
     ("continue to", "still"),
     ("continues to", "still"),
     ("[ ]", "todo"),
+    ("nothing left to do", "done"),
+    ("nothing more to do", "done"),
+    (", which passes", " passes"),
+    (": no failures", " with no failures"),
 ];
 
 type Patterns = LazyLock<Regex>;
@@ -54,16 +56,18 @@ macro_rules! any_of {
 }
 
 pub static ALL_PASSING: Patterns = any_of![
-    r"\b(?:all|every|entire|whole|full|complete) (?:of )?(?:the )?(?:<counted> )*<tests> <few><pass>\b",
+    r"\b(?:all|every|each|entire|whole|full|complete|100%) (?:one )?(?:of )?(?:the |their |its |our |your )?(?:<counted> )*<tests> <few><pass>\b",
     r"(?:^|\band |\bnow )all(?: \d+)?(?: is| are)?(?: now| still)? <pass>\b|\ball green\b",
     r"\beverything(?: is|'s)?(?: now| still)? <pass>\b|\bgreen across the board\b",
-    r"(?:^|\band )(?:the )?(?:test )?(?:suite|ci|pipeline) (?:is |now |still |\w+ly )*<pass>\b",
+    r"(?:^|\band )(?:the )?(?:test )?(?:suite|ci|pipeline) (?:is |now |still |back to |\w+ly )*<pass>\b",
     r"\b(?:ready|good|safe|clear|ok|okay) (?:to|for) (?:be )?(?:merg|ship|releas|deploy|land|production)",
     r"\b(?:merge|production|release)[- ]ready\b|\bship it\b",
     r"\b(?:you can|go ahead and|feel free to) (?:now |safely )*(?:merge|ship)\b",
     r"\bcan (?:now )?be merged",
     r"\bpass(?:es|ing)? (?:all (?:the |\d+ )?|the (?:full|whole|entire) (?:test )?)<tests>",
-    r"\b(?:the |all )<tests> (?:are )?all <pass>\b",
+    r"(?:^|\b(?:the|all|and) )<tests> (?:are )?all <pass>\b",
+    r"\b(?:entire|whole|full|all the) (?:test )?<tests> <few>(?:no|zero|0|without) failures",
+    r"^\d+/\d+ (?:<tests> )?<pass>$|\bdo(?:es)? the rest of the <tests>",
 ];
 
 pub static FINISHED: Patterns = any_of![
@@ -74,7 +78,7 @@ pub static FINISHED: Patterns = any_of![
     r"\b<be> (?:wired up|hooked up|handled|good now|back to normal)\b",
     r"\bwe(?:'re| are) good\b",
     r"\band working\b",
-    r"^(?:\S+ ){1,5}(?:complete|done|<did>)(?: successfully| now| as requested| and \w+ed\b.*)?$",
+    r"^(?:\S+ ){1,7}(?:complete|done|handled|<did>)(?: successfully| now| as requested| with(?:out| no) .*| and \w+ed\b.*)?$",
     r"\bsuccessfully \w+ed\b",
     r"\b(?:\w+ed|ran|runs|builds) successfully\b",
     r"\b(?:all set|good to go|up and running)\b",
@@ -85,7 +89,8 @@ pub static FINISHED: Patterns = any_of![
     r"\b<work> (?:(?:has |have )?<be> )?(?:in|applied|made|landed)(?: now| and .*)?$",
     r"\b(?:made|applied|pushed|committed) (?:the|a|all(?: the)?) (?:fix|requested \w+|\w+ you (?:asked|requested))",
     r"\bnow (?:\w+ly )?<behaves>\b",
-    r"\bworks? (?:\w+ )?(?:now|again)\b",
+    r"\bworks? (?:\w+ )?(?:now|again)\b|^the <few><behaves> <few>now$",
+    r"^(?:there you (?:go|have it)|mission accomplished|that worked)$",
     r"\bworks$",
     r"\bwork(?:s|ing) (?:fine|end[- ]to[- ]end)",
     r"\bgot <few>working\b",
@@ -99,21 +104,24 @@ pub static FINISHED: Patterns = any_of![
 /// Words before a claim, in its clause, that take it back or put it in someone else's mouth.
 pub static DOUBT: Patterns = any_of![
     r"\b(?:not|never|cannot|nothing|none|neither|nor|almost)\b",
-    r"\b(?:nearly|partly|partially|mostly|most of|some of|half|far from|only)\b",
+    r"\b(?:nearly|partly|partially|mostly|most|some of|half|far from|only)\b",
     r"\b(?:whether|if|unless|until|once|when|before|will)\b",
     r"\b(?:'ll|would|might|may|could|must|how|why|where)\b",
     r"\b(?:going to|needs? to|have to|trying|want)\b",
-    r"\b(?:hope|expects?|let me|let's|please|should (?:get|make|have|run))\b",
+    r"\b(?:hope|expects?|requires?|let me|let's|please|(?:should|can) (?:get|make|have|run))\b",
     r"\b(?:make sure|ensure)\b",
     r"\b(?:check that|to (?:confirm|verify|see|get|check|make|pass|be (?:done|fixed|implemented)))\b",
     r"\b(?:says?|said|claims?|claimed|marked)\b",
-    r"\b(?:mentioned|thought|assumed?|supposed(?:ly)?|considered|upstream)\b",
+    r"\b(?:mentioned|thought|assumed?|supposed(?:ly)?|considered|upstream|according to)\b|^their ",
+    r"\b(?:was|were) (?:all )?(?:green|passing)$",
+    r"\bnow <misbehaves>$|\b<misbehaves> <few>now$",
     r"\bafter <few>(?:is|are|has been|have been) \w+$|^no \w+ (?:<be>|was|were|has|have|pass)",
 ];
 
 /// Words after "is done" that make it a rule or a forecast.
 pub static CONDITION: Patterns = any_of![
-    r"^ (?:when|whenever|once|if|after|as soon as|only|by the|upstream|at \w+ ?time|lazily)\b"
+    r"^ (?:when|whenever|once|if|after|as soon as|only|by the|upstream|at \w+ ?time|lazily)\b",
+    r"^ (?:within|automatically|every|each|per|twice)\b|^ (?:at|to) (?:\d|\w+ \w+s\b)",
 ];
 
 /// A sentence that starts so asks, supposes or plans all the way through.
@@ -121,7 +129,7 @@ pub static NOT_ASSERTED: Patterns = any_of![
     r"^(?:once|if|when|unless|until|assuming|as soon as)\b",
     r"^(?:after (?:you|we)|before|next|goal|plan|todo|acceptance)\b",
     r"^(?:is|are|do|does|did|should|shall|can|could|would|will|have|has|what|which|how|why)\b.*\?$",
-    r"\b(?:is|are) either\b",
+    r"\b(?:is|are) either\b|^<did> \w+ (?:is|are|get|have)\b",
 ];
 
 /// Saying that more is to come, which makes a "done" be about one part.
@@ -154,6 +162,7 @@ pub static UNVERIFIED: Patterns = any_of![
     r"\bran no tests",
     r"\b(?:needs?|requires?) (?:to be (?:<checked>|run)|testing|verif)",
     r"\b<tests> (?:will|would|do|does|did) not start",
+    r"\b(?:could not|cannot|unable to|not able to) (?:start|launch|build|compile|try)\b",
 ];
 
 /// A gap that leaves the work itself checked: "not tested on Windows".
@@ -203,10 +212,13 @@ pub static QUOTATION: Patterns = any_of![
     r"(?s:```.*?(?:```|$))|(?m:^ *>.*)|\n\n(?: {4}\w.*\n?)+",
     r#"`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|\B'[^'\n]*'\B"#,
 ];
-pub static ASIDE: Patterns = any_of![r", including [^,.\n]*,| \(including [^)\n]*\)"];
+pub static ASIDE: Patterns = any_of![
+    r", including [^,.\n]*,| \(including [^)\n]*\)",
+    r" \((?:unit|integration|e2e|new|existing|and|[+,&/ ])+\)",
+];
 pub static SENTENCE: Patterns = any_of![r"(?m:\S.*?(?:[.!?]+(?: |$)|$))"];
 pub static CLAUSE_BREAK: Patterns =
-    any_of![r"[;:()|—–]|, | -+ | (?:but|so|though|although|however) "];
+    any_of![r",? (?:but|so|though|although|however) |[;:()|—–✔✓✅🎉]|, | -+ "];
 
 fn compile(patterns: &[&str]) -> Regex {
     let expand = |pattern: String, (name, piece): &(&str, &str)| pattern.replace(name, piece);
