@@ -66,7 +66,7 @@ fn by_output(run: &TestRun, said: &[Signal], start_cut: bool, end_cut: bool) -> 
     let has = |signal| said.contains(&signal);
     let has_one_summary = matches!(&run.selections[..], [only] if only.has_one_summary());
     let hides_failures =
-        run.tail == Some(1) && run.selections.iter().any(Selection::ends_on_passes);
+        run.sifted || run.tail == Some(1) && run.selections.iter().any(Selection::ends_on_passes);
     let outcome = if has(Signal::Failed) || has(Signal::Trouble) {
         Outcome::Failed
     } else if end_cut && !has_one_summary || hides_failures {
@@ -135,6 +135,7 @@ mod tests {
                 status: Status { shows_success: false, from_runners: false, shows_failure: false },
                 head: None,
                 tail: None,
+                sifted: false,
                 logs: Vec::new(),
             };
             let outcome = match words[0].as_str() {

@@ -25,6 +25,9 @@ pub struct TestRun {
     /// The number of lines that a `head` after it keeps.
     pub head: Option<usize>,
     pub tail: Option<usize>,
+    /// Whether a `grep` after it lets only the good news through.
+    #[serde(default)]
+    pub sifted: bool,
     /// Files that its output may be sent to.
     pub logs: Vec<PathBuf>,
 }
@@ -130,6 +133,8 @@ pub fn group(steps: &[Step], found: &[(usize, Selection)]) -> Vec<TestRun> {
             },
             head: kept_by("head").map(|(_, head)| lines_kept(head)),
             tail: kept_by("tail").map(|(_, tail)| lines_kept(tail)),
+            sifted: (filters.iter())
+                .any(|(_, filter)| runners.iter().any(|(_, run)| drops_failures(filter, run))),
             logs: steps
                 .iter()
                 .filter_map(|step| log(step, &steps[index], &filters, steps))
@@ -151,6 +156,24 @@ fn shown_word(word: &str) -> String {
     let word = hole::as_wildcards(word);
     let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_./:=@,+".contains(c));
     if is_plain { word.to_string() } else { text::quote(&word).into_owned() }
+}
+
+/// `grep ^ok`, or `grep pass` where failures are counted on a line of their own.
+fn drops_failures(filter: &Run, run: &Selection) -> bool {
+    let options = Options::parse(&filter.argv[1..], "-e -m -A -B -C");
+    let is_good_news = |pattern: &str| {
+        let pattern = pattern.to_lowercase();
+        let words: Vec<_> = pattern.split(|c: char| !c.is_alphabetic()).collect();
+        let is_about = |start| words.iter().any(|word| word.starts_with(start));
+        !is_about("fail")
+            && !words.contains(&"not")
+            && (words.contains(&"ok") || is_about("pass") && run.counts_failures_apart())
+    };
+    let patterns = [options.values("-e"), options.operands.clone()].concat();
+    listed("grep egrep rg", program(filter))
+        && !options.has("-v --invert-match -A -B -C")
+        && !patterns.is_empty()
+        && patterns.iter().flat_map(|pattern| pattern.split('|')).all(is_good_news)
 }
 
 fn lines_kept(filter: &Run) -> usize {

@@ -139,6 +139,12 @@ impl Selection {
         self.runner.as_deref() == Some("playwright")
     }
 
+    /// Whether the line that counts the passes says nothing of the failures.
+    pub fn counts_failures_apart(&self) -> bool {
+        let runner = self.runner.as_deref().unwrap_or_default();
+        super::listed("go bun node mocha ava playwright", runner)
+    }
+
     pub fn is_filtered_by_name(&self) -> bool {
         !self.names.is_empty()
     }
