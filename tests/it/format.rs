@@ -1,7 +1,8 @@
 //! Format on save, through the hook: first with a stand-in formatter, then with the real ones.
 
 use std::fs;
-use std::path::Path;
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -210,7 +211,7 @@ fn a_formatter_that_removes_imports_waits_for_the_turns_end() {
     let sandbox = project(&[("pint.json", r#"{"exclude": ["old"]}"#), ("a.php", "a b\n")]);
     let script = r#"text=$(tr -s ' ' < "$2"); echo "$text" > "$2""#;
     install(&sandbox, "vendor/bin/pint", script);
-    for path in ["a.php", "theirs.php", "old/a.php"] {
+    for path in ["a.php", "theirs.php", "old/a.php", "old.blade.php"] {
         assert_eq!(saved(&sandbox, path, "a  c\n"), "a  c\n");
     }
     assert_eq!(saved(&sandbox, "a.php", "a  d\n"), "a  d\n");
@@ -218,7 +219,10 @@ fn a_formatter_that_removes_imports_waits_for_the_turns_end() {
     assert_eq!(stop(&sandbox).0, json!({"systemMessage": "hookkit formatted a.php."}));
     let texts = ["a.php", "theirs.php", "old/a.php"].map(|path| sandbox.read(path));
     assert_eq!(texts, ["a d\n", "by  hand\n", "a  c\n"]);
-    assert_eq!(sandbox.git(&["status", "--short"]), " M a.php\n?? old/\n?? theirs.php\n");
+    assert_eq!(
+        sandbox.git(&["status", "--short"]),
+        " M a.php\n?? old.blade.php\n?? old/\n?? theirs.php\n"
+    );
 }
 
 #[test]
@@ -298,6 +302,11 @@ const GOFMT: Real = Real {
     untidy: "package a\nimport \"os\"\nvar  x=1\n",
     tidy: "package a\n\nimport \"os\"\n\nvar x = 1\n",
 };
+
+fn modules_holding(program: &str) -> PathBuf {
+    let program = hookkit::env::find_program(program).unwrap().canonicalize().unwrap();
+    program.ancestors().find(|folder| folder.ends_with("node_modules")).unwrap().to_path_buf()
+}
 
 fn assert_formats_on_save(real: &Real) {
     let Real { untidy, tidy, .. } = *real;
@@ -396,9 +405,7 @@ fn real_biome_member_inherits_from_the_root() {
 fn real_import_outlives_the_edit_that_adds_it() {
     let config = r#"{"plugins": ["prettier-plugin-organize-imports"]}"#;
     let sandbox = project(&[(".prettierrc", config)]);
-    let program = hookkit::env::find_program("prettier").unwrap().canonicalize().unwrap();
-    let modules = program.ancestors().find(|folder| folder.ends_with("node_modules")).unwrap();
-    hookkit::os::symlink(modules, &sandbox.repo.join("node_modules")).unwrap();
+    hookkit::os::symlink(&modules_holding("prettier"), &sandbox.repo.join("node_modules")).unwrap();
     let imports = "import {a, unused} from 'b'\n";
     assert_eq!(saved(&sandbox, "a.ts", imports), imports);
     write(&sandbox, "a.ts", &format!("{imports}a( )\n"));
@@ -428,4 +435,24 @@ fn real_rustfmt_takes_the_workspaces_edition_and_config() {
     ]);
     assert_eq!(saved(&sandbox, "new/a.rs", "async fn a(){b;}"), "async fn a() {\n\tb;\n}\n");
     assert_eq!(saved(&sandbox, "old/a.rs", "fn async( ){}"), "fn async() {}\n");
+}
+
+#[test]
+#[ignore = "needs dprint and its JSON plugin"]
+fn real_dprint_downloads_no_plugin() {
+    let config = |plugin: &str| json!({"plugins": [plugin]}).to_string();
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    server.set_nonblocking(true).unwrap();
+    for scheme in ["http", "https"] {
+        let address = format!("{scheme}://{}/json.wasm", server.local_addr().unwrap());
+        let sandbox = project(&[("dprint.json", &config(&address))]);
+        let answer = write(&sandbox, "a.json", "[1,2]");
+        assert!(answer.to_user().contains("dprint failed"), "{answer:?}");
+        assert!(server.accept().is_err(), "it connected");
+    }
+    let plugin = modules_holding("dprint").join("@dprint/json/plugin.wasm");
+    let sandbox = project(&[("dprint.json", &config(plugin.to_str().unwrap()))]);
+    // Compiling the plugin can take longer than a formatter is given.
+    sandbox.set_up("dprint output-file-paths");
+    assert_eq!(saved(&sandbox, "a.json", "[1,2]"), "[1, 2]\n");
 }

@@ -138,6 +138,7 @@ impl Job {
             command.arg(word);
         }
         command.args(&self.setup.options).envs(OFFLINE.iter().copied()).env("NO_COLOR", "1");
+        command.envs(self.setup.environment.iter().copied());
         let output = process::run(&mut command, input, TIMEOUT)?;
         if output.status.success() {
             return Ok(output.stdout);

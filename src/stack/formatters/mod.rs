@@ -60,6 +60,8 @@ pub enum Language {
 pub struct Setup {
     /// Arguments that follow the tool's own.
     pub options: Vec<String>,
+    /// Variables that it needs.
+    pub environment: &'static [(&'static str, &'static str)],
     /// Where it must start, if not in the folder that adopted it.
     pub folder: Option<PathBuf>,
     /// The project's rules leave the file out, though the tool would format it if asked.

@@ -87,6 +87,14 @@ pub(super) fn prettier(setup: &mut Setup, folders: &[Folder], _: &Path) {
     }
 }
 
+/// dprint downloads any plugin that it has not cached, and has no switch against that. Given a
+/// proxy of a kind that it does not know, it fails before it opens a connection.
+pub(super) fn dprint(setup: &mut Setup, _: &[Folder], _: &Path) {
+    const NO_WAY_OUT: &str = "offline://hookkit";
+    setup.environment =
+        &[("HTTPS_PROXY", NO_WAY_OUT), ("HTTP_PROXY", NO_WAY_OUT), ("NO_PROXY", "")];
+}
+
 /// Black applies `exclude` and `extend-exclude` only to files that it finds by itself.
 pub(super) fn black(setup: &mut Setup, folders: &[Folder], file: &Path) {
     let configures = |folder: &&Folder| folder.find_key("pyproject.toml", "/tool/black").is_some();
@@ -136,7 +144,8 @@ pub(super) fn mix(setup: &mut Setup, folders: &[Folder], file: &Path) {
 /// Pint applies its exclusions only to files that it finds by itself.
 pub(super) fn pint(setup: &mut Setup, folders: &[Folder], file: &Path) {
     setup.removes_imports = true;
-    setup.ignored |= os::to_text(file).ends_with(".blade.php");
+    const BY_DEFAULT: &str = "{*.blade.php,_ide_helper*.php,.*.php}";
+    setup.ignored |= paths::glob_covers(BY_DEFAULT, file);
     for folder in folders.iter().filter(|folder| folder.has("pint.json")) {
         let lists = ["/exclude", "/notName", "/notPath"];
         setup.ignored |= lists.iter().any(|list| is_listed(folder, "pint.json", list, file));

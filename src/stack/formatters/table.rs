@@ -73,6 +73,7 @@ pub static TOOLS: &[Tool] = &[
         commands: "dprint fmt, dprint check",
         configs: "dprint.json dprint.jsonc .dprint.json .dprint.jsonc",
         loaders: &[Data("dprint.json* .dprint.json*", "plugins extends")],
+        settings: settings::dprint,
         ..PLAIN
     },
     Tool {
