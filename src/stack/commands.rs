@@ -114,6 +114,10 @@ pub fn mentions(text: &str, words: &str) -> bool {
 }
 
 pub fn tasks_in(folder: &Folder, file: &str) -> Vec<tasks::Task> {
+    if file.ends_with(".toml") {
+        // So that one which cannot be parsed is named.
+        folder.data(file);
+    }
     tasks::list(file.rsplit('/').next().unwrap_or(file), &folder.text(file))
 }
 

@@ -307,3 +307,16 @@ fn a_task_stands_for_the_suites_that_it_runs() {
     assert_tests(&[go, ("scripts/test", "go test ./...")], &["./scripts/test"]);
     assert_tests(&[go, ("docs/Makefile", "test:\n\tsphinx-build .")], &["go test ./..."]);
 }
+
+#[test]
+fn a_bazel_workspace_counts_only_with_tests() {
+    let workspace = ("MODULE.bazel", "");
+    assert_tests(&[workspace, ("BUILD", "cc_library(name = 'a')")], &[]);
+    assert_tests(&[workspace, ("test/BUILD", "cc_test(name = 'a')")], &["bazel test //..."]);
+}
+
+#[test]
+fn a_task_file_that_cannot_be_parsed_is_named() {
+    let ran = Sandbox::with_files(&[("mise.toml", "[tasks.test")]).hookkit(&["detect"]).ok();
+    assert!(ran.stderr.contains("skipped mise.toml"), "{ran:?}");
+}

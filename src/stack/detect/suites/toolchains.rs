@@ -176,7 +176,13 @@ fn native(place: Place) -> Option<Suite> {
         place.and_below().find_map(|below| below.find_word(file, words))?;
         Some(Suite::new(*command, *file))
     });
-    let bazel = || place.find("MODULE.bazel WORKSPACE WORKSPACE.bazel");
+    let declares_tests = |below: Place| {
+        below.matching("BUILD BUILD.bazel").iter().any(|file| below.text(file).contains("test("))
+    };
+    let bazel = || {
+        let workspace = place.find("MODULE.bazel WORKSPACE WORKSPACE.bazel");
+        workspace.filter(|_| place.and_below().any(declares_tests))
+    };
     built.or_else(|| Some(Suite::new("bazel test //...", bazel()?)))
 }
 
