@@ -63,6 +63,11 @@ impl Context {
         self.level(rule) != Level::Off
     }
 
+    /// True once in a session for each topic, so that a notice is not repeated.
+    pub fn is_news(&self, topic: &str) -> bool {
+        self.session.as_ref().is_none_or(|session| session.first_time(topic))
+    }
+
     /// The work tree of this project that holds `path`: the main checkout or a linked worktree,
     /// but not a nested clone or a submodule.
     pub fn checkout_of(&self, path: &Path) -> Option<Rc<Repo>> {

@@ -66,6 +66,12 @@ pub fn at_start(cx: &Context, after_compaction: bool, reply: &mut Reply) -> Resu
     Ok(())
 }
 
+/// For `doctor`, if a threshold is set.
+pub fn describe(cx: &Context) -> Option<String> {
+    let tokens = cx.config().handoff.tokens;
+    is_on(cx).then(|| format!("asks for {} at {tokens} tokens", cx.show(&file(cx))))
+}
+
 /// The main thread's usage, once that has reached the threshold.
 pub fn usage_if_due(cx: &Context) -> Result<Option<u64>> {
     let Some(transcript) = cx.origin.transcript.as_ref().filter(|_| is_on(cx)) else {

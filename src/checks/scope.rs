@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::changes::Change;
 use crate::context::Context;
 use crate::effect::{self, Effect, HookkitEffect, Step};
+use crate::event::Reply;
 use crate::state::scope::{self, Access, Holder, Scope};
 use crate::text;
 use crate::verdict::{Finding, Level, Rule};
@@ -35,10 +37,13 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
         Err(error) => return while_damaged(cx, steps, &error).into_iter().collect(),
     };
     let own: Vec<_> = scopes.iter().filter(|scope| binds_caller(cx, scope)).collect();
+    // A worktree's scope binds any subagent that comes to write there.
+    let is_worker = cx.origin.subagent.is_some()
+        && (!own.is_empty() || scopes.iter().any(|it| matches!(it.holder, Holder::Worktree(_))));
     let by_git = super::loss::touched_by_git(cx, steps);
     let mut findings = Vec::new();
     for step in steps.iter().filter(|step| step.is_live()) {
-        if changes_scope(step) && cx.origin.subagent.is_some() && !own.is_empty() {
+        if changes_scope(step) && is_worker {
             let reason = "changes a scope, which a worker may not do. Report what you need to whoever started you.";
             findings.push(Finding::at(&CHANGE, step, reason));
         }
@@ -53,15 +58,45 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
     findings
 }
 
-/// A line for each scope that binds this session, for `context`.
+/// Tells of what a program that the guard could not read has written outside a worktree's scope.
+/// A subagent's scope is left out: in a shared checkout, a change may be another worker's.
+pub fn after_tool(cx: &Context, changes: &[Change], reply: &mut Reply) -> Result<()> {
+    if changes.is_empty() || !cx.is_on(&WRITE) {
+        return Ok(());
+    }
+    let (scopes, here) = (load(cx)?, workplace(cx));
+    let Some(scope) = scopes.iter().find(|scope| scope.holder == Holder::worktree(&here)) else {
+        return Ok(());
+    };
+    let is_stray = |change: &&Change| {
+        let relative = cx.in_project(&change.path).filter(|it| here.join(it) == change.path);
+        !change.by_git && relative.is_some_and(|it| scope.access(it) != Access::Allowed)
+    };
+    let strays: Vec<_> = changes.iter().filter(is_stray).map(|it| cx.show(&it.path)).collect();
+    if !strays.is_empty() {
+        let (files, name) = (text::first_few(&strays), text::printable(&scope.name, 60));
+        let facts = format!("hookkit: this call changed {files}, which scope `{name}` may not.");
+        let advice = "Report that to whoever gave you the work.";
+        super::turn::send_back(cx, &WRITE, &facts, advice, reply);
+    }
+    Ok(())
+}
+
+/// For `context`: a line for each scope that binds this session, and one for the others.
 pub fn describe(cx: &Context) -> Result<Option<String>> {
     let line = |scope: &Scope| {
         let lists: Vec<_> =
             scope.lists().map(|(label, globs)| format!("; {label}: {globs}")).collect();
         format!("Scope: {}{}", text::printable(&scope.name, 60), lists.concat())
     };
-    let lines: Vec<_> =
-        load(cx)?.iter().filter(|scope| binds_caller(cx, scope)).map(line).collect();
+    let (own, others): (Vec<_>, Vec<_>) =
+        load(cx)?.into_iter().partition(|scope| binds_caller(cx, scope));
+    let mut lines: Vec<_> = own.iter().map(line).collect();
+    let others: Vec<_> = others.iter().map(|scope| text::printable(&scope.name, 60)).collect();
+    if !others.is_empty() {
+        let names = text::first_few(&others);
+        lines.push(format!("Other workers' scopes: {names} (`hookkit scope show`)"));
+    }
     Ok((!lines.is_empty()).then(|| lines.join("\n")))
 }
 

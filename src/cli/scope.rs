@@ -9,7 +9,7 @@ use console::style;
 use super::output;
 use crate::context::Context;
 use crate::state::scope::{self, Holder, Scope};
-use crate::{os, text};
+use crate::{os, paths, text};
 
 const EXAMPLE: &str = "\
 Example:
@@ -33,7 +33,8 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Action {
-    /// Give this worktree or a type of subagent a scope. With --approve alone, add to the scope
+    /// Set or replace the scope of this worktree or a type of subagent. With --approve alone, add
+    /// to it
     Set(Set),
     /// List the scopes of this repository
     Show {
@@ -87,11 +88,14 @@ pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
     };
     let hint = "`hookkit scope clear --all` removes damaged scopes";
     match &args.action {
-        Action::Set(set) => show(
-            &document
-                .update(|scopes| set.apply(&cx, holder(&set.agent), scopes))
-                .context(hint)??,
-        ),
+        Action::Set(set) => {
+            let apply = |scopes: &mut _| set.apply(&cx, holder(&set.agent), scopes);
+            let scope = document.update(apply).context(hint)??;
+            show(&scope);
+            if !scope.approved.is_empty() && !approves_a_shared_path(&scope) {
+                output::note("--approve lifts only --shared. For another path, set --write again.");
+            }
+        }
         Action::Show { json } => {
             let scopes = document.load().context(hint)?.unwrap_or_default();
             match () {
@@ -155,6 +159,13 @@ impl Set {
         scopes.push(scope.clone());
         Ok(scope)
     }
+}
+
+/// Whether the latest approval and a shared glob plainly overlap.
+fn approves_a_shared_path(scope: &Scope) -> bool {
+    let covers = |glob: &str, other: &str| paths::glob_covers(glob, Path::new(other));
+    let latest = scope.approved.last().map_or("", String::as_str);
+    scope.shared.iter().any(|shared| covers(shared, latest) || covers(latest, shared))
 }
 
 fn show(scope: &Scope) {

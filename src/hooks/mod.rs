@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 pub use judge::{explain, judge};
 
-use crate::checks::{context, done, flow, format, handoff, undo};
+use crate::checks::{context, done, flow, format, handoff, scope, undo};
 use crate::context::Context;
 use crate::event::{Action, Event, Reply, Stop, ToolCall, ToolResult};
 use crate::state::{fired, log};
 use crate::verdict::Decision;
-use crate::{changes, eval, install, os, text};
+use crate::{changes, eval, install, os, state, text};
 
 /// The guard answers before the client's timeout of 10 s, with or without its snapshot.
 const GUARD_TIME: Duration = Duration::from_secs(9);
@@ -102,8 +102,10 @@ fn after_tool(cx: &Context, call: &ToolCall, result: &ToolResult, reply: &mut Re
     let mut changed = Vec::new();
     attempt(cx, "undo", reply, |reply| {
         changed = changes::after(cx, call, result)?;
-        undo::after_tool(cx, call, &changed, reply)
+        undo::after_tool(cx, call, reply);
+        Ok(())
     });
+    attempt(cx, "scope", reply, |reply| scope::after_tool(cx, &changed, reply));
     attempt(cx, "format", reply, |reply| format::after_tool(cx, &changed, reply));
     attempt(cx, "done", reply, |_| done::after_tool(cx, call, result, &changed));
 }
@@ -123,9 +125,13 @@ fn attempt(
     reply: &mut Reply,
     work: impl FnOnce(&mut Reply) -> Result<()>,
 ) {
-    if let Err(error) = work(reply) {
-        let notice = fault_notice(&format!("the {check} check failed"), &format!("{error:#}"));
-        tell_once(cx, notice, reply);
+    let Err(error) = work(reply) else { return };
+    // The cause may name a temporary file, and so differ each time.
+    let what = format!("the {check} check failed");
+    if state::is_out_of_space(&error) {
+        undo::warn(cx, &error, reply);
+    } else if cx.is_news(&what) {
+        reply.to_user.push(fault_notice(&what, &format!("{error:#}")));
     }
 }
 
@@ -158,7 +164,7 @@ fn tell_of_config(cx: &Context, reply: &mut Reply) {
 }
 
 fn tell_once(cx: &Context, notice: String, reply: &mut Reply) {
-    if cx.session.as_ref().is_none_or(|session| session.first_time(&notice)) {
+    if cx.is_news(&notice) {
         reply.to_user.push(notice);
     }
 }

@@ -34,7 +34,8 @@ impl Repo {
     }
 
     pub fn add_stash(&self, stash: &Logged) -> Result<(), GitError> {
-        self.git(&["stash", "store", "-m", &stash.message, &stash.commit], b"").map(drop)
+        let args = ["stash", "store", "-m", &stash.message, &stash.commit];
+        self.git(&args.map(os::to_path), b"").map(drop)
     }
 
     /// Puts contents in the index under `path`, and leaves the file alone.

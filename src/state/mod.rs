@@ -12,6 +12,7 @@ pub mod session;
 pub mod snapshots;
 pub mod trust;
 
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 /// The layout of `~/.hookkit`. Naming a place does not create it.
@@ -47,4 +48,9 @@ impl StateDir {
 /// A file name that stands for any text, such as a path or an id from a payload.
 pub fn key(text: &[u8]) -> String {
     blake3::hash(text).to_hex()[..24].to_owned()
+}
+
+pub fn is_out_of_space(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded))
 }

@@ -65,7 +65,7 @@ impl Scope {
         }
     }
 
-    /// Each list of globs that has any, with its label.
+    /// Each list of globs with its label. An empty one is left out, unless it is `write`.
     pub fn lists(&self) -> impl Iterator<Item = (&'static str, String)> {
         let lists = [
             ("write", &self.write),
@@ -73,7 +73,9 @@ impl Scope {
             ("shared", &self.shared),
             ("approved", &self.approved),
         ];
-        let filled = lists.into_iter().filter(|(_, globs)| !globs.is_empty());
-        filled.map(|(label, globs)| (label, text::printable(&globs.join(", "), 400)))
+        lists.into_iter().filter_map(|(label, globs)| match globs[..] {
+            [] => (label == "write").then(|| (label, "(nothing)".to_owned())),
+            _ => Some((label, text::printable(&globs.join(", "), 400))),
+        })
     }
 }

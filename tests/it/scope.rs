@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use crate::support::calls::OPAQUE;
+use crate::support::client::{bash, say, subagent, tool};
 use crate::support::{Answer, Sandbox};
 
 fn shop() -> Sandbox {
@@ -67,15 +69,68 @@ fn a_worktree_scope_covers_every_way_of_writing() {
     sandbox.assert_rows("pass :: echo x >> billing/b.js");
 }
 
+/// A worktree whose scope is the module of the same name.
+fn scoped_worktree(sandbox: &Sandbox, name: &str) -> PathBuf {
+    let root = worktree(sandbox, name);
+    sandbox.hookkit(&["-C", root.to_str().unwrap(), "scope", "set", name, "--write", name]).ok();
+    root
+}
+
+#[test]
+fn what_an_unread_program_writes_outside_the_scope_is_told() {
+    let sandbox = shop();
+    sandbox.hookkit(&["scope", "set", "cart", "--write", "cart"]).ok();
+    sandbox.call(OPAQUE, "echo x >> cart/a.js").assert_silent();
+    sandbox.call("git stash", "git stash -q").assert_silent();
+    sandbox
+        .call(OPAQUE, "echo x | tee -a cart/a.js package.json")
+        .assert_tells_agent(&["changed package.json, which scope `cart` may not"]);
+}
+
+#[test]
+fn an_approval_that_lifts_nothing_is_pointed_out() {
+    let sandbox = shop();
+    let set = |args: &[&str]| sandbox.hookkit(&[&["scope", "set", "cart"], args].concat()).ok();
+    assert!(set(&["--shared", "db"]).stdout.contains("write    (nothing)"));
+    assert_eq!(set(&["--approve", "db/schema.sql"]).stderr, "");
+    assert!(set(&["--approve", "billing"]).stderr.contains("--write"));
+}
+
+#[test]
+#[ignore = "needs the client"]
+fn two_real_workers_cannot_write_in_each_others_modules() {
+    let sandbox = shop().installed();
+    sandbox.commit();
+    let [cart, billing] = ["cart", "billing"].map(|name| scoped_worktree(&sandbox, name));
+    let tries = |who: &str, own: &Path, other: &Path| {
+        let who = format!("{}-{who}", own.file_name().unwrap().display());
+        let module = |root: &Path, of: &Path| root.join(of.file_name().unwrap());
+        let folders = [module(own, own), module(own, other), module(other, other)];
+        let both_ways = |folder: &PathBuf| {
+            let input = json!({"file_path": folder.join(format!("{who}-tool")), "content": "x"});
+            [tool("Write", input), bash(&format!("echo x > '{}/{who}-shell'", folder.display()))]
+        };
+        folders.iter().flat_map(both_ways).collect::<Vec<_>>()
+    };
+    for (own, other) in [(&cart, &billing), (&billing, &cart)] {
+        let mut worker = tries("subagent", own, other);
+        worker.extend([bash("hookkit scope clear"), say("Reporting back.")]);
+        let steps = [tries("session", own, other), vec![subagent(&worker)]].concat();
+        let played = sandbox.client().in_folder(own).play(&steps);
+        let refusals = played.calls.iter().filter(|call| call.said().contains("[scope."));
+        assert_eq!(refusals.count(), 9, "{:#?}", played.calls);
+    }
+    for name in ["cart", "billing"] {
+        let files = ["session-shell", "session-tool", "subagent-shell", "subagent-tool"];
+        let expected = files.map(|file| format!("?? {name}/{name}-{file}\n")).concat();
+        assert_eq!(sandbox.git(&["-C", &format!("../{name}"), "status", "--short"]), expected);
+    }
+}
+
 #[test]
 fn workers_cannot_reach_into_other_worktrees() {
     let sandbox = shop();
-    let (cart, billing) = (worktree(&sandbox, "cart"), worktree(&sandbox, "billing"));
-    for (root, name) in [(&cart, "cart"), (&billing, "billing")] {
-        sandbox
-            .hookkit(&["-C", root.to_str().unwrap(), "scope", "set", name, "--write", name])
-            .ok();
-    }
+    let [cart, _] = ["cart", "billing"].map(|name| scoped_worktree(&sandbox, name));
     for (cwd, file, expected) in [
         (&cart, "cart/a.js", "pass"),
         (&cart, "billing/b.js", "deny"),
@@ -88,6 +143,8 @@ fn workers_cannot_reach_into_other_worktrees() {
         assert_eq!(answer.decision(), expected, "{file} from {cwd:?}: {answer:?}");
     }
     assert_eq!(sandbox.guard("echo x >> ../cart/billing/b.js").decision(), "pass");
+    sandbox.assert_rows("deny scope.change subagent :: hookkit -C ../cart scope clear");
+    sandbox.hook("SessionStart", json!({})).assert_tells_agent(&["scopes: cart and billing"]);
 }
 
 #[test]

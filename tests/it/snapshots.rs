@@ -170,6 +170,28 @@ fn a_store_that_cannot_be_written_warns_once_and_stops_nothing() {
     assert!(first.decision() == "pass" && first.to_user().contains("undo.snapshot"), "{first:?}");
     assert!(second.0.is_null(), "{second:?}");
     assert_eq!(sandbox.guard("rm -r scratch").decision(), "ask");
+    let doctor = sandbox.installed().hookkit(&["doctor"]).ok().stdout;
+    assert!(doctor.contains("no work is being saved"), "{doctor}");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_full_disk_gives_one_warning_and_stops_nothing() {
+    let sandbox = Sandbox::with_files(&[(".claude/hookkit.toml", "[handoff]\ntokens = 9\n")]);
+    sandbox.write("notes", "the only copy");
+    let edit = json!({"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": ""}});
+    let calls = [bash_fields("pytest"), edit, bash_fields(OPAQUE)];
+    let events =
+        calls.iter().flat_map(|call| ["PreToolUse", "PostToolUse", "Stop"].map(|it| (it, call)));
+    let lines = events.map(|(event, call)| format!("{}\n", sandbox.payload(event, call.clone())));
+    let script = r#"cat /dev/zero > ~/.hookkit/filler 2> /dev/null
+        while read -r payload; do printf %s "$payload" | "$0" hook; done"#;
+    let mut jail = sandbox.command("bwrap");
+    jail.args(["--dev-bind", "/", "/", "--size", "65536", "--tmpfs"]);
+    jail.arg(sandbox.home.join(".hookkit")).args(["sh", "-c", script, HOOKKIT]);
+    let said = crate::support::run(&mut jail, lines.collect::<String>().as_bytes()).ok().stdout;
+    assert_eq!(said.matches("is full").count(), 1, "{said}");
+    assert!(!said.contains("failed") && !said.contains("permissionDecision"), "{said}");
 }
 
 #[test]
@@ -244,9 +266,32 @@ fn a_kill_at_any_point_damages_neither_store_nor_tree() {
     }
 }
 
+fn with_tests() -> Sandbox {
+    Sandbox::with_files(&[(".claude/hookkit.toml", "[[test]]\ncommand = 'pytest'\n")]).trusted()
+}
+
+#[test]
+fn a_kill_while_an_edit_is_recorded_leaves_a_record_that_can_be_read() {
+    let sandbox = with_tests();
+    sandbox.agent_writes("first.py", "a = 1\n");
+    for (turn, delay) in delays().enumerate() {
+        let input = json!({"file_path": format!("{turn}.py"), "content": ""});
+        let payload =
+            sandbox.payload("PostToolUse", json!({"tool_name": "Write", "tool_input": input}));
+        let has_ended = kill_after(&mut sandbox.hook_command(), &payload.to_string(), delay);
+        sandbox.agent_says("Working on it.").assert_silent();
+        assert!(session(&sandbox).owns(&sandbox.repo.join("first.py")));
+        if has_ended {
+            break;
+        }
+    }
+    sandbox.agent_says("Done.").assert_tells_agent(&["done.untested"]);
+}
+
 #[test]
 fn fifty_calls_at_once_lose_no_record() {
-    let sandbox = Sandbox::with_files(&[("README.md", "shop")]);
+    let sandbox = with_tests();
+    sandbox.write("README.md", "shop");
     std::thread::scope(|scope| {
         for n in 0..50 {
             let sandbox = &sandbox;
@@ -264,6 +309,7 @@ fn fifty_calls_at_once_lose_no_record() {
         assert!(session.has_seen(None, &sandbox.repo.join(format!("read/{n}"))), "{n}");
     }
     assert_eq!(sandbox.hookkit(&["log", "--json"]).json().as_array().unwrap().len(), 50);
+    sandbox.agent_says("Done.").assert_tells_agent(&["and 47 more changed"]);
     assert_sound(&sandbox);
 }
 

@@ -207,6 +207,40 @@ fn no_output_shows_a_secret() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "needs a disk that takes names which are not UTF-8")]
+fn odd_names_stay_data() {
+    let sandbox = Sandbox::with_files(&[("a", "1\n")]);
+    sandbox.set_up(
+        r#"latin=$(printf 'caf\351') escape=$(printf '\033[2J')
+        echo 2 > a; git stash -qm "$latin $escape"
+        for name in 'a b' 'a
+        b' "'\"" -rf '*' ':(top)a' "$latin" "$escape"; do
+            echo "staged $escape" > "./$name"; git --literal-pathspecs add -- "$name"
+            echo later >> "./$name"
+        done
+        for name in "$latin" "'\"" -D '$(false)'; do
+            git update-ref "refs/heads/$name" $(git commit-tree -p HEAD -m "$name" HEAD^{tree})
+        done"#,
+    );
+    let state = || {
+        let script = "git ls-files -s; git diff; git for-each-ref; git stash list";
+        run(sandbox.command("sh").args(["-c", script]), b"").ok().stdout
+    };
+    let before = state();
+    let answer = sandbox.call(
+        OPAQUE,
+        "git reset -q --hard; git stash clear
+         git for-each-ref --format='delete %(refname)' | grep -av main | git update-ref --stdin",
+    );
+    let mut said = answer.to_agent().to_owned();
+    for args in [&["--list"][..], &["1", "--list"], &["--dry-run"], &["--yes"]] {
+        said += &undo(&sandbox, args);
+    }
+    assert!(said.contains("caf") && !said.contains('\x1b'), "{said}");
+    assert_eq!(state(), before);
+}
+
+#[test]
 fn a_staged_version_comes_back_beside_the_file() {
     let sandbox = with_work();
     sandbox.set_up("git add src/app.js; echo '// after staging' >> src/app.js");

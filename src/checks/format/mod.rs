@@ -185,8 +185,7 @@ impl<'a> Pass<'a> {
     }
 
     fn tell_once(&mut self, topic: &str, note: &str) {
-        let topic = format!("format {topic}");
-        if self.cx.session.as_ref().is_none_or(|session| session.first_time(&topic)) {
+        if self.cx.is_news(&format!("format {topic}")) {
             self.reply.to_user.push(format!("hookkit {note} [{}]", ON_SAVE.id));
         }
     }

@@ -11,13 +11,13 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::changes::{self, Change};
+use crate::changes;
 use crate::context::Context;
 use crate::event::{Action, Reply, ToolCall};
 use crate::state::document::Document;
 use crate::state::snapshots::{Fate, Lost, Store};
 use crate::verdict::{Level, Rule};
-use crate::{os, text};
+use crate::{os, state, text};
 
 pub const SNAPSHOT: Rule = Rule {
     id: "undo.snapshot",
@@ -73,11 +73,10 @@ pub fn holds(cx: &Context, path: &Path) -> bool {
     })
 }
 
-pub fn after_tool(cx: &Context, call: &ToolCall, _: &[Change], reply: &mut Reply) -> Result<()> {
+pub fn after_tool(cx: &Context, call: &ToolCall, reply: &mut Reply) {
     if matches!(call.action, Action::Shell { .. }) {
         tell(cx, reply);
     }
-    Ok(())
 }
 
 fn untold(cx: &Context) -> Option<Document<Notice>> {
@@ -110,7 +109,7 @@ pub fn tell(cx: &Context, reply: &mut Reply) {
         let place = if cx.project.root.exists() {
             String::new()
         } else {
-            format!(" {}", text::quote(&root))
+            format!(" {}", text::printable(&text::quote(&root), 500))
         };
         message +=
             &format!(" If that was not meant, `hookkit undo {id}{place} --yes` brings it back.");
@@ -146,11 +145,26 @@ pub fn describe(cx: &Context, lost: &[Lost]) -> String {
     clauses.collect::<Vec<_>>().join(", and ")
 }
 
+/// For `doctor`: what the store holds, or why it cannot be relied on. It leaves nothing behind.
+pub fn examine(cx: &Context) -> Result<String> {
+    let store = Store::of(cx);
+    store.try_writing()?;
+    Ok(format!("saves uncommitted work, and has {}", text::count(store.ids().len(), "snapshot")))
+}
+
 /// Tells the user, once in a session, that a snapshot went wrong.
 pub fn warn(cx: &Context, error: &anyhow::Error, reply: &mut Reply) {
+    if state::is_out_of_space(error) {
+        let notice = format!(
+            "hookkit: the disk that holds {} is full. The guards go on, but until there is room, \
+             `hookkit undo` may not be able to bring work back and the other checks may not run.",
+            cx.show(&cx.state.root)
+        );
+        return reply.to_user.extend(cx.is_news(&notice).then_some(notice));
+    }
     let is_repaired = error.is::<Repaired>();
     let topic = if is_repaired { "undo.repaired" } else { SNAPSHOT.id };
-    if cx.is_on(&SNAPSHOT) && cx.session.as_ref().is_some_and(|session| session.first_time(topic)) {
+    if cx.is_on(&SNAPSHOT) && cx.is_news(topic) {
         let cause = text::printable(&format!("{error:#}"), 300);
         let outlook = if is_repaired {
             "The work is saved afresh, but older snapshots may be incomplete"

@@ -50,6 +50,8 @@ pub fn of_checks(cx: &Context) -> Vec<Diagnosis> {
         found.extend(when_on(cx, "format", || of_formatters(cx, &stack)));
         found.extend(when_on(cx, "done", || of_tests(cx, &stack)));
     }
+    found.extend(when_on(cx, "undo", || vec![of_snapshots(cx)]));
+    found.extend(checks::handoff::describe(cx).map(|it| Diagnosis::ok("handoff", it)));
     found.extend(of_state("flow", checks::flow::describe(cx), "Run `hookkit flow abort`."));
     found.extend(of_state(
         "scope",
@@ -58,6 +60,17 @@ pub fn of_checks(cx: &Context) -> Vec<Diagnosis> {
     ));
     found.extend(cx.config().commands.iter().flat_map(|rule| of_custom_rule(cx, rule)));
     found
+}
+
+fn of_snapshots(cx: &Context) -> Diagnosis {
+    match checks::undo::examine(cx) {
+        Ok(state) => Diagnosis::ok("undo", state),
+        Err(error) => Diagnosis::warning(
+            "undo",
+            text::printable(&format!("no work is being saved: {error:#}"), 400),
+            "Make room on that disk, or make the folder writable.",
+        ),
+    }
 }
 
 /// A check that does nothing until somebody starts it, from the state that its hook would read.

@@ -10,6 +10,7 @@ mod prune;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
@@ -94,6 +95,13 @@ impl Store {
         self.dir.exists()
     }
 
+    /// Writes to a nameless file where contents would go, without making the store.
+    pub fn try_writing(&self) -> Result<()> {
+        let folder = self.objects.dir.ancestors().find(|up| up.exists()).unwrap_or(&self.dir);
+        let written = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&[0; 4096]));
+        written.with_context(|| format!("cannot write in {}", folder.display()))
+    }
+
     /// Whether this process has met a file of the store's that it could not read.
     pub fn was_damaged(&self) -> bool {
         self.was_damaged.get()
@@ -172,7 +180,7 @@ impl Store {
     }
 
     /// Newest first.
-    fn ids(&self) -> Vec<u64> {
+    pub fn ids(&self) -> Vec<u64> {
         let id =
             |file: fs::DirEntry| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok();
         let mut ids: Vec<u64> = files_in(&self.dir.join("list")).filter_map(id).collect();
