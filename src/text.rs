@@ -44,6 +44,12 @@ fn is_invisible(c: char) -> bool {
         || c >= '\u{e0000}'
 }
 
+/// Whether `word` is in a list parted by spaces.
+pub fn listed(list: &str, word: &str) -> bool {
+    // Most words are ruled out by the quicker search.
+    !word.is_empty() && list.contains(word) && list.split(' ').any(|entry| entry == word)
+}
+
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::lockfiles;
 use crate::context::Context;
 use crate::os;
+use crate::text::listed;
 
 /// Folders that only tools write to.
 const TOOL_FOLDERS: &str = "node_modules bower_components jspm_packages .pnpm-store .npm \
@@ -114,7 +115,7 @@ fn below_top<'a>(cx: &Context, path: &'a Path) -> &'a Path {
 /// Whether a folder of this name never holds anyone's work, such as `node_modules`, so that a
 /// walk can skip it without asking git.
 pub fn is_never_work(folder_name: &str) -> bool {
-    TOOL_FOLDERS.split(' ').any(|listed| listed == folder_name)
+    listed(TOOL_FOLDERS, folder_name)
 }
 
 /// Whether the config's `loss.rebuildable` covers the path or a folder above it.
@@ -125,7 +126,7 @@ pub fn is_configured(cx: &Context, path: &Path) -> bool {
 fn is_output_by_name(inside: &str) -> bool {
     let is_output = |name: &str| {
         is_never_work(name)
-            || OUTPUT_FOLDERS.split(' ').any(|listed| listed == name)
+            || listed(OUTPUT_FOLDERS, name)
             || has_output_name(name)
             || (!name.contains('.') && fast_glob::glob_match(OUTPUT_VARIANTS, name))
             || lockfiles::named(name).is_some()

@@ -2,7 +2,8 @@
 
 use crate::effect::{Effect, Run, Step};
 use crate::programs::options::Options;
-use crate::stack::test_runners::{listed, program_name};
+use crate::stack::test_runners::program_name;
+use crate::text::listed;
 
 /// Programs, and below them subcommands and tasks, that only lay out, check or build code.
 const TIDYING_PROGRAMS: &str = "prettier biome ruff black isort yapf autopep8 rustfmt gofmt \

@@ -14,7 +14,7 @@ use crate::changes::{Change, ChangeKind};
 use crate::context::Context;
 use crate::event::{Ending, ToolResult};
 use crate::stack::rebuildable;
-use crate::stack::test_runners::listed;
+use crate::text::listed;
 use crate::{os, state, text};
 
 /// The oldest go first. Both bounds are for one checkout.

@@ -11,8 +11,8 @@ use crate::context::Context;
 use crate::effect::{Effect, Run, Step, WriteMode};
 use crate::eval::hole;
 use crate::programs::options::Options;
-use crate::stack::test_runners::{self, Selection, listed, program_name};
-use crate::text;
+use crate::stack::test_runners::{self, Selection, program_name};
+use crate::text::{self, listed};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestRun {

@@ -11,7 +11,7 @@ pub use adoption::{Adoption, adopted_in};
 pub use table::TOOLS;
 
 use super::folder::Folder;
-use crate::{env, os};
+use crate::{env, os, text};
 
 /// Where package managers put a project's own programs.
 const PROGRAM_FOLDERS: &[&str] = &["node_modules/.bin", ".venv/bin", "venv/bin", "vendor/bin"];
@@ -89,8 +89,7 @@ impl PartialEq for Tool {
 
 impl Tool {
     pub fn handles(&self, file: &Path) -> bool {
-        let extension = file.extension().unwrap_or_default();
-        self.extensions.split_ascii_whitespace().any(|known| extension == known)
+        text::listed(self.extensions, &os::to_text(file.extension().unwrap_or_default()))
     }
 
     pub fn competes_with(&self, other: &Self) -> bool {

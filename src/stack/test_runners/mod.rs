@@ -13,6 +13,7 @@ use selection::Target;
 pub use selection::{Ecosystem, Selection};
 
 use crate::programs::options::Options;
+use crate::text::listed;
 use crate::{os, paths};
 
 /// Options with which any runner only talks about itself.
@@ -45,11 +46,6 @@ pub fn program_name(written: &str) -> &str {
         [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     if unversioned == "python" { unversioned } else { name }
-}
-
-/// Whether `word` is in a list parted by spaces.
-pub fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.split(' ').any(|entry| entry == word)
 }
 
 /// The runner that an interpreter or a coverage tool starts in its own process.

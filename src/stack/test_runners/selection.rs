@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::os;
+use crate::text::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ecosystem {
@@ -142,7 +143,7 @@ impl Selection {
     /// Whether the line that counts the passes says nothing of the failures.
     pub fn counts_failures_apart(&self) -> bool {
         let runner = self.runner.as_deref().unwrap_or_default();
-        super::listed("go bun node mocha ava playwright", runner)
+        listed("go bun node mocha ava playwright", runner)
     }
 
     pub fn is_filtered_by_name(&self) -> bool {

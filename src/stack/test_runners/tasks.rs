@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::Ecosystem::{self, JavaScript, Jvm, Php, Python, Ruby};
-use super::{ONLY_ASKS, Selection, Target, add_path_or_name, listed, program_name, working_folder};
+use super::{ONLY_ASKS, Selection, Target, add_path_or_name, program_name, working_folder};
 use crate::programs::options::Options;
+use crate::text::listed;
 use crate::{os, paths};
 
 /// Words in a name that mean tests.

@@ -3,9 +3,8 @@
 use super::{Place, Suite};
 use crate::stack::commands::{self, JUSTFILES, MAKEFILES, MISE_FILES, Script, TASKFILES};
 use crate::stack::folder::strings_in;
-use crate::stack::test_runners::listed;
 use crate::syntax::tasks::Task;
-use crate::text;
+use crate::text::{self, listed};
 
 /// The names of a task that runs the usual suite, best first.
 const NAMES: &str = "test tests test:all test-all test:ci test-ci test:run test:unit test-unit \
