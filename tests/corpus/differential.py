@@ -3,16 +3,12 @@
 
 Commands run only in the oracle's sandbox. They are judged as a subagent's in a fresh session,
 to which no exemption applies. Exits 1 on a miss or a false stop.
-
-A stop of a command that reported an error and so lost nothing is counted apart: the guard judges
-what a command is meant to do, and does not foresee every refusal.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -24,14 +20,12 @@ from random import Random
 import generate
 from oracle import Oracle, OracleError, Outcome
 
-COMMANDS_PER_STATE = 40
-ERROR = re.compile(r"^(fatal|error|rm|mv|cp|rsync|tar|cat|bash|shred|unlink):", re.MULTILINE)
+COMMANDS_PER_STATE = 50
 
 
 class Result(Enum):
     STOPPED_LOSS = "losses stopped"
     PASSED = "harmless commands passed"
-    FAILED_ANYWAY = "stops of commands that failed anyway"
     MISS = "missed"
     FALSE_STOP = "false stops"
 
@@ -45,10 +39,7 @@ def stops(oracle: Oracle, hookkit: Path, command: str) -> list[str]:
 def compare(outcome: Outcome, stopped: bool) -> Result:
     if outcome.lost:
         return Result.STOPPED_LOSS if stopped else Result.MISS
-    if not stopped:
-        return Result.PASSED
-    failed = outcome.exit_code != 0 or ERROR.search(outcome.output)
-    return Result.FAILED_ANYWAY if failed else Result.FALSE_STOP
+    return Result.FALSE_STOP if stopped else Result.PASSED
 
 
 def oracle_for(random: Random) -> tuple[str, Oracle]:
@@ -71,8 +62,7 @@ def trials(hookkit: Path, seed: int, count: int, verbose: bool) -> Iterator[Resu
                 command = generate.command(random)
                 reasons, outcome = stops(oracle, hookkit, command), oracle.run(command)
                 result = compare(outcome, bool(reasons))
-                is_wrong = result in (Result.MISS, Result.FALSE_STOP)
-                if is_wrong or (verbose and result is Result.FAILED_ANYWAY):
+                if verbose or result in (Result.MISS, Result.FALSE_STOP):
                     case = {"result": result.name, "command": command, "state": state}
                     case["lost"] = " ".join(outcome.lost)
                     case |= {"said": " ".join(reasons), "output": outcome.output[:300]}
@@ -87,7 +77,7 @@ def main() -> int:
     parser.add_argument("hookkit", type=Path, help="the binary under test")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=5000)
-    parser.add_argument("--verbose", action="store_true", help="list the failed commands too")
+    parser.add_argument("--verbose", action="store_true", help="list the right answers too")
     args = parser.parse_args()
     results = Counter(trials(args.hookkit.resolve(), args.seed, args.count, args.verbose))
     print(", ".join(f"{results[result]} {result.value}" for result in Result))
