@@ -147,10 +147,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn is_by_git(&self, difference: &Difference<'_>, reach: &Reach) -> bool {
-        if reach.names(difference.path) {
-            return false;
-        }
-        if reach.has(Kind::Undo) || self.repo.is_none() {
+        if reach.has(Kind::Undo) || self.repo.is_none() || reach.names(difference.path) {
             return reach.has(Kind::Undo);
         }
         match difference.standing {

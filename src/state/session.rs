@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 
 use super::authorship::Authorship;
 use super::document::Document;
+use crate::event::Subagent;
 use crate::os;
 
 /// Claude Code forgets a session's transcript after as long.
@@ -47,6 +48,15 @@ impl Session {
     /// Whether the agent has read or written the file in this session.
     pub fn has_seen(&self, host: Option<&str>, path: &Path) -> bool {
         self.fact_file(&seen(host, path)).exists()
+    }
+
+    /// Notes that the main thread or a subagent has been told to undo a snapshot.
+    pub fn note_offered(&self, subagent: Option<&Subagent>, snapshot: u64) -> io::Result<()> {
+        self.note(&offered(subagent, snapshot)).map(drop)
+    }
+
+    pub fn was_offered(&self, subagent: Option<&Subagent>, snapshot: u64) -> bool {
+        self.fact_file(&offered(subagent, snapshot)).exists()
     }
 
     pub fn authorship(&self) -> Document<Authorship> {
@@ -105,6 +115,10 @@ impl Session {
 
 fn seen(host: Option<&str>, path: &Path) -> Vec<u8> {
     [host.unwrap_or_default().as_bytes(), b"\0", path.as_os_str().as_encoded_bytes()].concat()
+}
+
+fn offered(subagent: Option<&Subagent>, snapshot: u64) -> Vec<u8> {
+    format!("undo {snapshot} {}", subagent.map_or("", |subagent| &subagent.id)).into()
 }
 
 /// Makes an empty file. False if it was there already.

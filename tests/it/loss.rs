@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::support::calls::{OPAQUE, bash_fields};
 use crate::support::{self, HOOKKIT, PROJECT, Sandbox};
 
 /// A repository with a few committed files, and then whatever `script` does to it.
@@ -409,6 +410,30 @@ fn an_agent_may_rewrite_what_it_has_read_and_undo_what_it_has_written() {
     assert_eq!(decision("git checkout lib"), "ask");
     sandbox.write("scratch/one", "changed by a person");
     assert_eq!(decision("rm -rf scratch"), "ask");
+}
+
+#[test]
+fn undo_is_a_write_unless_it_repairs_what_the_caller_was_told_of() {
+    let sandbox = repository("echo A=1 > .env; echo plan > plan.md; echo idea > idea.md");
+    let told = sandbox.call(OPAQUE, "rm .env plan.md");
+    assert!(told.to_agent().contains("`hookkit undo 1 --yes`"), "{told:?}");
+    assert_eq!(sandbox.guard("hookkit undo 1 --yes").decision(), "pass");
+    sandbox.assert_rows(
+        "stop files.secrets :: hookkit undo 1 --yes
+         stop files.secrets :: cd lib && hookkit undo -y ../.env
+         pass :: hookkit undo 1 plan.md --yes
+         pass :: hookkit undo 1 --dry-run
+         pass :: hookkit undo 99 --yes",
+    );
+
+    sandbox.hookkit(&["scope", "set", "lib", "--write", "lib/**"]).ok();
+    assert_eq!(sandbox.guard("hookkit undo 1 --yes").decision(), "pass");
+    let mut by_another = bash_fields("hookkit undo 1 plan.md --yes");
+    by_another["agent_id"] = json!("a1");
+    assert!(sandbox.hook("PreToolUse", by_another).reason().contains("[scope.write]"));
+    sandbox.write("idea.md", "a better idea\n");
+    let reason = sandbox.guard("hookkit undo 1 idea.md --yes").reason().to_owned();
+    assert!(reason.contains("[scope.write]") && reason.contains("[loss.uncommitted]"), "{reason}");
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Work survives anyway: what the snapshot can hold, and what is said when work goes.
 
-pub mod offer;
 pub mod preview;
 pub mod restore;
 
@@ -104,6 +103,8 @@ pub fn tell(cx: &Context, reply: &mut Reply) {
     };
     if !notice.saved.is_empty() {
         let id = notice.id;
+        // Without the note, the undo is only judged more strictly.
+        let _ = cx.session.as_ref().map(|one| one.note_offered(cx.origin.subagent.as_ref(), id));
         // With the project gone, only its path leads to its store.
         let root = os::to_text(&cx.project.root);
         let place = if cx.project.root.exists() {

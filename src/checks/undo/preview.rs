@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use super::offer::{Offer, SavedFile};
 use crate::checks::secrets::credentials;
 use crate::stack::secret_files;
+use crate::state::snapshots::offer::{Offer, SavedFile};
 use crate::state::snapshots::{Store, Tree};
 use crate::{os, text};
 

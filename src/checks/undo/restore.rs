@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use tempfile::TempPath;
 
-use super::offer::{Item, Offer, Place, SavedFile, What, is_within};
 use super::preview::{Preview, Previewer};
 use crate::context::Context;
 use crate::os::{self, Stamp};
 use crate::repo::status::WorktreeState;
 use crate::repo::{Repo, Repos};
+use crate::state::snapshots::offer::{Item, Offer, Place, SavedFile, What, is_within};
 use crate::state::snapshots::{
     self, Entry, Fate, File, Lost, Snapshot, Standing, Store, Tree, TreeKind,
 };

@@ -9,10 +9,9 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 
 use super::{output, prompt};
-use crate::checks::undo::offer::Offer;
 use crate::checks::undo::restore::restore;
 use crate::context::Context;
-use crate::state::snapshots::Store;
+use crate::state::snapshots::offer::{Offer, find_store};
 use crate::{changes, paths};
 
 /// Bring back lost work
@@ -45,7 +44,7 @@ pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
     let paths = args.operands.iter().skip(id.is_some().into());
     let paths: Vec<_> = paths.map(|path| without_following(&folder.join(path))).collect();
     let cx = Context::at(folder)?;
-    let store = find_store(&cx, &paths);
+    let store = find_store(&cx, &cx.origin.cwd, &paths);
     // A store that cannot be written can still be read.
     let _ = changes::settle_last_call(&cx, &store);
     if args.list {
@@ -99,18 +98,4 @@ fn without_following(path: &Path) -> PathBuf {
         (Some(folder), Some(name)) => paths::physical(folder).join(name),
         _ => paths::physical(path),
     }
-}
-
-/// The nearest store, going by folder names too, since the repository itself may be what is gone.
-fn find_store(cx: &Context, paths: &[PathBuf]) -> Store {
-    let here = &cx.origin.cwd;
-    let in_project = here.ancestors().take_while(|folder| folder.starts_with(&cx.project.root));
-    let named = paths
-        .iter()
-        .filter(|path| !path.starts_with(&cx.project.root))
-        .flat_map(|path| path.ancestors());
-    let roots = in_project.chain([&*cx.project.main_checkout]).chain(named).chain(here.ancestors());
-    let roots = roots.chain(paths.iter().flat_map(|path| path.ancestors()));
-    let mut stores = roots.map(|root| Store::new(&cx.state.project_dir(root), &cx.config().undo));
-    stores.find(Store::exists).unwrap_or_else(|| Store::of(cx))
 }

@@ -8,12 +8,12 @@ use console::style;
 use serde_json::{Value, json};
 use similar::TextDiff;
 
-use crate::checks::undo::offer::{Item, Offer, Place, What};
 use crate::checks::undo::preview::{Preview, Previewer};
 use crate::checks::undo::restore::Outcome;
 use crate::cli::log::local_time;
 use crate::cli::output;
 use crate::context::Context;
+use crate::state::snapshots::offer::{Item, Offer, Place, What};
 use crate::state::snapshots::{Fate, Snapshot, Store};
 use crate::text;
 

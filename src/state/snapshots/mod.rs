@@ -5,6 +5,7 @@
 
 mod format;
 mod objects;
+pub mod offer;
 mod prune;
 
 use std::cell::Cell;

@@ -6,14 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 
+use super::{Blob, Digest, Entry, Fate, Gap, Lost, Snapshot, Standing, Store, Tree, TreeKind};
 use crate::context::Context;
 use crate::os::{self, Stamp};
 use crate::repo::Repo;
 use crate::repo::status::WorktreeState;
 use crate::repo::tips::Logged;
-use crate::state::snapshots::{
-    Blob, Digest, Entry, Fate, Gap, Lost, Snapshot, Standing, Store, Tree, TreeKind,
-};
 
 #[derive(Debug)]
 pub struct Offer {
@@ -143,6 +141,19 @@ impl Offer {
             }
         }
     }
+}
+
+/// The nearest store, going by folder names too, since the repository itself may be what is gone.
+pub fn find_store(cx: &Context, here: &Path, paths: &[PathBuf]) -> Store {
+    let in_project = here.ancestors().take_while(|folder| folder.starts_with(&cx.project.root));
+    let named = paths
+        .iter()
+        .filter(|path| !path.starts_with(&cx.project.root))
+        .flat_map(|path| path.ancestors());
+    let roots = in_project.chain([&*cx.project.main_checkout]).chain(named).chain(here.ancestors());
+    let roots = roots.chain(paths.iter().flat_map(|path| path.ancestors()));
+    let mut stores = roots.map(|root| Store::new(&cx.state.project_dir(root), &cx.config().undo));
+    stores.find(Store::exists).unwrap_or_else(|| Store::of(cx))
 }
 
 pub fn is_within(path: &Path, paths: &[PathBuf]) -> bool {
