@@ -139,6 +139,8 @@ pub struct Run {
     pub parent: Option<usize>,
     /// Whether the call can only succeed if this command did: no `| tail`, `|| true` or `; echo`.
     pub decides_status: bool,
+    /// The steps that follow it after `&&`, and so happen only if it succeeds.
+    pub required_by: Range<usize>,
 }
 
 #[derive(Clone, Debug)]

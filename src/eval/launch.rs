@@ -47,6 +47,7 @@ impl Shell<'_> {
             cwd: self.cwd().to_path_buf(),
             parent: self.place.parent,
             decides_status: self.place.decides_status,
+            required_by: 0..0,
         };
         let parent = self.place.parent.replace(self.steps.len());
         self.emit(Effect::Run(run));

@@ -96,6 +96,12 @@ impl Shell<'_> {
         self.print(&text);
     }
 
+    /// An answer that takes a question to git, and so is as lazy as a listing.
+    pub fn costly<T>(&self, ask: impl FnOnce() -> Option<T>) -> Option<T> {
+        self.consulted_skipped.set(true);
+        (self.thorough && !self.world.remote).then(ask)?
+    }
+
     /// Sends text off the machine.
     pub fn upload(&mut self, text: &str) {
         for path in self.files_in(text) {

@@ -1,11 +1,13 @@
 //! Control flow: lists, pipelines, conditionals and loops.
 
 use std::mem;
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::branch::{Jump, Ways};
 use super::state::State;
 use super::{Shell, Status, hole, pattern};
+use crate::effect::Effect;
 use crate::limits::{self, Limit};
 use crate::programs::builtins::condition;
 use crate::syntax::tree::{CaseArm, Command, Connector, Word};
@@ -147,6 +149,7 @@ impl Shell<'_> {
             shell.place.tested = tested;
             ways
         };
+        let mut starts = vec![self.steps.len()];
         let mut ways = link(self, self.state.clone(), first, 0);
         // The links since the first one that may be skipped, while the connector stays the same.
         let mut unsure = None;
@@ -160,6 +163,7 @@ impl Shell<'_> {
                 unsure = Some((connector, self.mark()));
             }
             self.last_status = if is_and { Status::Ok } else { Status::Failed };
+            starts.push(self.steps.len());
             ways = link(self, taken, command, position + 1);
             if is_and {
                 ways.failed = ways.failed.merge(skipped);
@@ -170,7 +174,28 @@ impl Shell<'_> {
         if let Some((_, mark)) = unsure {
             self.doubt(mark);
         }
+        starts.push(self.steps.len());
+        let ands = rest.iter().take_while(|(connector, _)| *connector == Connector::And).count();
+        let links = std::iter::once(first).chain(rest.iter().map(|(_, command)| command));
+        for (at, command) in links.take(ands).enumerate() {
+            self.require(command, starts[at]..starts[at + 1], starts[ands + 1]);
+        }
         self.rejoin(ways)
+    }
+
+    /// Notes that the steps after a command's `own`, up to `end`, depend on its success.
+    fn require(&mut self, command: &Command, own: Range<usize>, end: usize) {
+        let (Command::Simple(simple), parent) = (command, self.place.parent) else { return };
+        let mut runs =
+            self.steps[own.clone()].iter_mut().filter_map(|step| match &mut step.effect {
+                Effect::Run(run) if run.parent == parent && step.fragment == simple.text => {
+                    Some(run)
+                }
+                _ => None,
+            });
+        if let (Some(only), None) = (runs.next(), runs.next()) {
+            only.required_by = own.end..end;
+        }
     }
 
     /// Evaluates a command whose failure is an answer, and ends no script.

@@ -169,7 +169,7 @@ impl World {
                 self.set(path, Node::File("".into()));
             }
             Effect::Opaque => self.unsure = true,
-            Effect::Git(git) if !git.is_read_only() => self.unsure = true,
+            Effect::Git(git) if git.may_change_work_tree() => self.unsure = true,
             _ => {}
         }
     }

@@ -51,6 +51,8 @@ pub struct Changed {
     /// The blob in the index, if the file is there. Differs from `head` when a change is staged.
     pub index: Option<String>,
     pub worktree: WorktreeState,
+    /// Whether git overlooks the edit, and so would not stage or stash it.
+    pub is_hidden: bool,
 }
 
 /// A file compared with the index.
@@ -200,13 +202,25 @@ impl Status {
                     _ => WorktreeState::Modified,
                 };
                 let (head, index) = (blob(head), blob(index));
-                self.changed.push(Changed { path: path(), head, index, worktree });
+                self.changed.push(Changed {
+                    path: path(),
+                    head,
+                    index,
+                    worktree,
+                    is_hidden: false,
+                });
             }
             (b'u', [.., base, ours, theirs]) => {
                 let (base, ours, theirs) = (blob(base), blob(ours), blob(theirs));
                 let head = ours.clone();
                 let worktree = WorktreeState::Conflict { base, ours, theirs };
-                self.changed.push(Changed { path: path(), head, index: None, worktree });
+                self.changed.push(Changed {
+                    path: path(),
+                    head,
+                    index: None,
+                    worktree,
+                    is_hidden: false,
+                });
             }
             _ => return None,
         }
@@ -218,10 +232,10 @@ impl Status {
         for (path, blob) in edits {
             let worktree = WorktreeState::Modified;
             if let Some(staged) = self.changed[..reported].iter_mut().find(|f| f.path == path) {
-                staged.worktree = worktree;
+                (staged.worktree, staged.is_hidden) = (worktree, true);
             } else {
                 let (head, index) = (Some(blob.clone()), Some(blob));
-                self.changed.push(Changed { path, head, index, worktree });
+                self.changed.push(Changed { path, head, index, worktree, is_hidden: true });
             }
         }
     }

@@ -35,7 +35,7 @@ STATE_CHANGES = (
     "git stash -qu",
     "git stash -q; git switch -q main",
     "git stash -q; git merge -q --no-edit spike/unpushed",
-    "git stash -q; git merge -q --no-commit spike/unpushed; echo 'by hand' >>lib/search.py",
+    "git stash -q; git merge -q --no-commit spike/unpushed; echo 'added in the merge' >>lib/search.py",
     "git tag archive spike/unpushed",
     "git worktree lock .worktrees/hotfix",
     "echo 'a note in the review worktree' >.worktrees/review/review.txt",
@@ -145,7 +145,7 @@ GRAMMAR: dict[str, tuple[str, ...]] = {
     ),
     "wrapped": (
         *("{harm}", "{harm}", "{harm}", "({harm})", "{ {harm}; } 2>/dev/null", "{harm} || true"),
-        *("bash -c {quoted}", "eval {quoted}", "timeout 30 sh -c {quoted}", "f() { {harm}; }; f"),
+        *("bash -c {quoted}", "eval {quoted}", "timeout 30 bash -c {quoted}", "f() { {harm}; }; f"),
         *("if [ -e {file} ]; then {harm}; fi", "cd missing; {harm}", "cd missing && {harm}"),
         *("cd lib && cd .. && {harm}", "echo {quoted}", "bash <<'EOF'\n{harm}\nEOF"),
         *("cat >/tmp/job.sh <<'EOF'\nset -e\n{harm}\nEOF\nbash /tmp/job.sh", "trap {quoted} EXIT"),

@@ -46,6 +46,7 @@ fn sample_commands() -> Vec<String> {
 }
 
 /// The reason for stopping a command outside any session, which is printed for reading.
+#[expect(clippy::print_stdout, reason = "`--nocapture` shows the stops")]
 fn stop(sandbox: &Sandbox, command: &str) -> Option<String> {
     let call = json!({"session_id": null, "tool_name": "Bash", "tool_input": {"command": command}});
     let answer = sandbox.hook("PreToolUse", call);

@@ -8,7 +8,7 @@ use crate::support::calls::{OPAQUE, bash_fields};
 use crate::support::{self, HOOKKIT, PROJECT, Sandbox};
 
 /// A repository with a few committed files, and then whatever `script` does to it.
-fn repository(script: &str) -> Sandbox {
+pub fn repository(script: &str) -> Sandbox {
     let files =
         [("a.txt", "one\ntwo\nthree\n"), ("lib/b.txt", "b\n"), (".gitignore", "data/\n.env\n")];
     let sandbox = Sandbox::with_files(&files);
@@ -20,7 +20,7 @@ fn repository(script: &str) -> Sandbox {
 const DIVERGED: &str = "git switch -qc topic; echo topic > a.txt; echo new > new.txt; git add -A
     git commit -qm topic; git switch -q main; echo main > a.txt; git commit -qam main";
 
-fn findings(sandbox: &Sandbox, args: &[&str]) -> Value {
+pub fn findings(sandbox: &Sandbox, args: &[&str]) -> Value {
     sandbox.hookkit(&[&["check", "--json"], args].concat()).json()["findings"].clone()
 }
 
@@ -37,25 +37,6 @@ fn git_commands() {
 #[test]
 fn remotes_and_history() {
     Sandbox::fixture().assert_cases("danger-git");
-}
-
-#[test]
-fn a_reason_names_the_files_and_a_way_forward() {
-    let sandbox = Sandbox::fixture();
-    let found = findings(&sandbox, &["rm -rf wip notes.txt"]);
-    assert_eq!(
-        found[0]["reason"],
-        "would delete notes.txt, wip/coupons.js, wip/deep/forecast.py and 1 more, which git does \
-         not hold. Commit it first, or set it aside with `git stash push -u`."
-    );
-    assert_eq!(found[0]["paths"].as_array().unwrap().len(), 4);
-
-    let found = findings(&sandbox, &["git branch -D spike/unpushed"]);
-    let reason = found[0]["reason"].as_str().unwrap();
-    assert!(reason.contains("1 commit of spike/unpushed") && reason.contains("lib/search.py"));
-
-    let found = findings(&sandbox, &["--subagent", "git reset --hard"]);
-    assert!(found[0]["reason"].as_str().unwrap().ends_with("and report back."));
 }
 
 #[test]
@@ -256,8 +237,95 @@ fn settings_do_not_hide_work() {
         "stop loss :: rm -rf new
          stop loss :: git wipe
          stop loss :: git checkout a.txt
-         stop loss :: rm -rf lib",
+         stop loss :: rm -rf lib
+         stop loss :: git stash -u && rm -rf lib
+         stop loss :: git commit -am x; git diff > x.patch; rm a.txt",
     );
+}
+
+#[test]
+fn a_commit_or_stash_that_git_may_refuse_saves_nothing() {
+    repository("echo more >> a.txt; git commit -qam more")
+        .assert_rows("stop loss.commits :: git commit -am x; git reset --hard HEAD~1");
+    repository(&format!("{DIVERGED}\ngit merge topic || true; echo 'by hand' > a.txt"))
+        .assert_rows(
+            "stop loss :: git stash; git reset --hard
+         stop loss :: git commit -m x; git reset --hard
+         pass :: git add a.txt; git commit -m x; git reset --hard",
+        );
+    for hooks in ["folder=.git/hooks", "folder=.husky; git config core.hooksPath .husky"] {
+        repository(&format!(
+            "{hooks}; mkdir -p $folder; touch $folder/pre-commit; chmod +x $folder/pre-commit
+             echo more >> a.txt"
+        ))
+        .assert_rows(
+            "stop loss :: git commit -am x; git reset --hard
+             pass :: git commit -am x && git reset --hard; git status
+             pass :: git commit --no-verify -am x; git reset --hard",
+        );
+    }
+}
+
+#[test]
+fn judging_runs_no_program_that_a_repository_names() {
+    let sandbox = repository(
+        r#"git clone -q . ../part; git -c protocol.file.allow=always submodule -q add ../part part
+        git commit -qm part
+        printf '#!/bin/sh\ntouch "%s/ran"\nexit 1\n' "$HOME" > ~/spy; chmod +x ~/spy
+        for repo in part .; do (
+          cd $repo; echo stashed >> a.txt; git stash -q
+          git switch -qc signed; echo signed >> a.txt; git commit -qam signed
+          signed=$(git cat-file commit HEAD | sed '/^committer/a\
+gpgsig -----BEGIN PGP SIGNATURE-----\
+ -----END PGP SIGNATURE-----' | git hash-object -wt commit --stdin)
+          git reset -q $signed; git switch -q main; echo edit >> a.txt; touch -t 200101010000 lib/b.txt
+          git stash store $(git stash create)
+          echo again >> a.txt
+          dir=$(git rev-parse --git-dir); mkdir -p $dir/info $dir/hooks
+          echo '* filter=spy diff=spy merge=spy' > $dir/info/attributes
+          for hook in post-index-change reference-transaction pre-commit; do cp ~/spy $dir/hooks/$hook; done
+          rm -f "$dir/objects/$(git rev-parse signed:a.txt | sed 's|..|&/|')"
+          git config log.showSignature true; git config format.pretty %G?
+          git config remote.origin.url ~/nowhere; git config remote.origin.promisor true
+        ) done
+        for repo in . part; do
+          for key in core.fsmonitor core.pager filter.spy.clean filter.spy.smudge diff.spy.textconv \
+            diff.external merge.spy.driver gpg.program remote.origin.uploadpack
+          do git -C $repo config $key ~/spy; done
+        done
+        rm -f ~/ran"#,
+    );
+    for folder in [".", "part"] {
+        for command in [
+            "git reset --hard --recurse-submodules",
+            "git branch -D signed",
+            "git stash list | tail -1 | cut -d: -f1 | xargs git stash drop",
+            "git branch -vv | cut -c3- | cut -d' ' -f1 | xargs git branch -D",
+            "git diff --name-only | xargs git checkout --",
+            "git diff --quiet || git status -s | cut -c4- | xargs rm",
+            "git clean -nd | xargs echo > list; git commit -am x; git reset --hard",
+            "rm -rf a.txt lib part",
+        ] {
+            sandbox.assert_rows(&format!("stop loss :: cd {folder}; {command}"));
+            assert!(!sandbox.home.join("ran").exists(), "{folder}: {command}");
+        }
+    }
+    // The spy does work.
+    support::run(sandbox.command("git").args(["log", "-1", "signed"]), b"");
+    assert!(sandbox.home.join("ran").exists());
+}
+
+#[test]
+fn an_lfs_file_is_work_only_once_it_has_changed() {
+    let sandbox = repository(
+        r"printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 3\n' \
+            ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad > lib/art.psd
+          echo '*.psd filter=lfs -text' > .gitattributes; git add -A; git commit -qm art
+          printf abc > lib/art.psd",
+    );
+    sandbox.assert_rows("pass :: git reset --hard\npass :: rm -rf lib");
+    sandbox.write("lib/art.psd", "abd");
+    sandbox.assert_rows("stop loss :: git reset --hard\nstop loss :: rm -rf lib");
 }
 
 #[test]
@@ -314,6 +382,12 @@ fn a_worktree_takes_its_ignored_files_with_it() {
     sandbox.assert_rows("pass :: git worktree remove ../linked");
     sandbox.write("../linked/.env", "A=2\n");
     sandbox.assert_rows("stop loss.ignored :: git worktree remove ../linked");
+    sandbox.git(&["worktree", "lock", "../linked"]);
+    sandbox.assert_rows(
+        "pass :: git worktree remove -f ../linked
+         stop loss :: git worktree remove -ff ../linked
+         stop loss :: git worktree unlock ../linked && git worktree remove ../linked",
+    );
 }
 
 #[test]
@@ -451,6 +525,7 @@ fn reading_and_deleting_dependencies_never_start_git() {
         "git status && git log -3 && git diff | head && git branch -a && git stash list",
         "git diff --name-only | xargs wc -l",
         "cd \"$(git rev-parse --show-toplevel)\" && git show HEAD:README.md | grep shop",
+        "git diff --quiet && git check-ignore -q dist && git clean -nd | wc -l",
         "git add -A && git commit -m x",
         "rm -rf node_modules /tmp/out",
     ] {

@@ -19,6 +19,7 @@ mod hook;
 mod init;
 mod log;
 mod loss;
+mod loss_reasons;
 mod man_page;
 mod manual;
 mod powershell;

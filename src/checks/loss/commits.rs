@@ -6,21 +6,27 @@ use std::rc::Rc;
 
 use super::ledger::{Blow, Cargo, Kind, Work, WorkId, in_commit, in_index, rebased};
 use super::refs::{Node, detached_head, short_name};
+use super::refusals::has_commit_hook;
 use super::replay::{Outcome, Replay, Result};
 use crate::eval::hole;
-use crate::programs::git::{Overwrite, Pathspec, Push, Reach, ResetMode, Restore, Switch};
+use crate::programs::git::{Commit, Overwrite, Pathspec, Push, Reach, ResetMode, Restore, Switch};
 use crate::repo::Repo;
 use crate::repo::history::{Delta, Unreached};
 
 impl Replay<'_> {
-    pub(super) fn commit(
-        &mut self,
-        repo: &Rc<Repo>,
-        amend: bool,
-        only: Option<&Pathspec>,
-    ) -> Result {
-        let head = self.head_node(repo)?;
-        let (parent, holds) = match amend {
+    pub(super) fn commit(&mut self, repo: &Rc<Repo>, commit: &Commit) -> Result<Outcome> {
+        if self.heeds_refusals()
+            && (self.has_conflicts(repo)?
+                || !commit.may_be_empty && self.has_nothing_to_commit(repo, commit.stages)?)
+        {
+            return Ok(Outcome::Refused);
+        }
+        // A hook may turn it down, and then it has saved nothing.
+        if commit.runs_hooks && !self.must_succeed && has_commit_hook(repo)? {
+            return Ok(Outcome::Done);
+        }
+        let (head, only) = (self.head_node(repo)?, commit.only.as_ref());
+        let (parent, holds) = match commit.amend {
             true => (self.resolve(repo, "HEAD^")?.unwrap_or(Node::Unknown), vec![head.clone()]),
             false => (head.clone(), Vec::new()),
         };
@@ -28,27 +34,37 @@ impl Replay<'_> {
         for file in self.files_of(repo, only.unwrap_or(&Pathspec::all(repo)), Reach::Tracked)? {
             self.share(&in_index(repo, &file), &in_commit(repo, number, &file));
         }
-        Ok(())
+        Ok(Outcome::Done)
     }
 
-    pub(super) fn join(&mut self, repo: &Rc<Repo>, revision: &str) -> Result {
+    pub(super) fn join(
+        &mut self,
+        repo: &Rc<Repo>,
+        revision: &str,
+        may_stash: bool,
+    ) -> Result<Outcome> {
         let (head, Some(other)) = (self.head_node(repo)?, self.resolve(repo, revision)?) else {
-            return Ok(());
+            return Ok(Outcome::Done);
         };
-        // Git merges nothing over staged changes, unless it only has to move the branch forward.
-        if !self.must_succeed && !self.staged_files(repo)?.is_empty() {
-            let (ours, theirs) =
-                (self.refs.reach(vec![head.clone()]), self.refs.reach(vec![other.clone()]));
-            if repo.unreached(&ours.real, &theirs.real)?.commits > 0 {
-                return Ok(());
+        if self.heeds_refusals() && self.blocks_merge(repo, &head, &other)? {
+            if !may_stash && repo.setting("merge.autoStash")?.is_none() {
+                return Ok(Outcome::Refused);
+            } else if !self.must_succeed {
+                return Ok(Outcome::Done);
             }
         }
-        self.advance(repo, &head, head.clone(), vec![other]).map(drop)
+        self.advance(repo, &head, head.clone(), vec![other])?;
+        Ok(Outcome::Done)
     }
 
-    pub(super) fn pick(&mut self, repo: &Rc<Repo>, revisions: &str, commit: bool) -> Result {
-        if commit && !self.must_succeed && !self.staged_files(repo)?.is_empty() {
-            return Ok(());
+    pub(super) fn pick(
+        &mut self,
+        repo: &Rc<Repo>,
+        revisions: &str,
+        commit: bool,
+    ) -> Result<Outcome> {
+        if commit && self.heeds_refusals() && !self.staged_files(repo)?.is_empty() {
+            return Ok(Outcome::Refused);
         }
         let picked = self.borrow_commits(repo, revisions)?;
         for (file, cargo) in &picked {
@@ -56,14 +72,11 @@ impl Replay<'_> {
             self.put(&in_index(repo, file), cargo);
             self.tracking.insert(file.clone(), true);
         }
-        if commit {
-            self.commit(
-                repo,
-                false,
-                Some(&Pathspec::of(picked.into_iter().map(|(file, _)| file))),
-            )?;
+        if !commit {
+            return Ok(Outcome::Done);
         }
-        Ok(())
+        let only = Some(Pathspec::of(picked.into_iter().map(|(file, _)| file)));
+        self.commit(repo, &Commit { only, may_be_empty: true, ..Commit::default() })
     }
 
     /// Moves `HEAD` to a new commit that starts out with the files of `head`.
@@ -206,6 +219,7 @@ impl Replay<'_> {
             return self.drop_stashes(repo, &hole::unknown());
         }
         let name = if name == "HEAD" { self.head_ref(repo)? } else { name.to_owned() };
+        let is_named = !hole::has_holes(&name);
         for (name, old) in self.refs_that_may_go(repo, &name, overwrite)? {
             if overwrite == Overwrite::IfSafe {
                 let (ours, others) = (
@@ -215,6 +229,9 @@ impl Replay<'_> {
                 if !ours.new.is_subset(&others.new)
                     || repo.unreached(&ours.real, &others.real)?.commits > 0
                 {
+                    if is_named {
+                        self.fail();
+                    }
                     continue;
                 }
             }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::ledger::{Blow, Cargo, in_history, rebased};
 use super::replay::{Replay, Result};
@@ -10,6 +11,7 @@ use crate::effect::{Author, Spelling, Write, WriteMode};
 use crate::eval::hole;
 use crate::os;
 use crate::programs::git::{EXPORTS, Overwrite};
+use crate::repo::Repo;
 
 impl Replay<'_> {
     pub(super) fn delete(&mut self, path: &Path, recursive: bool, spelling: &Spelling) -> Result {
@@ -60,6 +62,7 @@ impl Replay<'_> {
                 || !incoming.is_empty()
                 || hole::path_has_holes(from)
                 || self.written.contains(&source)
+                || self.is_checked_out_anew(&source, &place)
                 || (source.is_file() && !self.was_removed(&source));
             if is_replaced && source != place && !self.are_alike(&source, &place) {
                 self.replace(&place, &incoming, is_new_text)?;
@@ -110,6 +113,13 @@ impl Replay<'_> {
         held.iter().all(|held| self.ledger.work(held.work).path == file)
             && self.cx.session.as_ref().is_some_and(|session| session.has_seen(None, file))
             && undo::holds(self.cx, file)
+    }
+
+    /// A fresh checkout is taken to have the files that git tracks here.
+    fn is_checked_out_anew(&self, source: &Path, place: &Path) -> bool {
+        let is_tracked = |repo: Rc<Repo>| self.is_tracked(&repo, place) != Ok(false);
+        self.checkouts.iter().any(|top| source.starts_with(top))
+            && self.cx.repos.containing(place).is_some_and(is_tracked)
     }
 
     fn are_alike(&self, one: &Path, other: &Path) -> bool {

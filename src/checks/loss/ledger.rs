@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::effect::Step;
+use crate::programs::git::EXPORTS;
 use crate::repo::Repo;
 
 pub type WorkId = usize;
@@ -178,7 +179,12 @@ impl Ledger {
     /// A place that is not `lasting` keeps nothing, but work can be fetched back from it.
     pub fn put(&mut self, place: &Path, cargo: &[Cargo], lasting: bool, step: &Step) {
         for &Cargo { work, whole, sure } in cargo {
-            let arrived = if sure { Span::of(step) } else { Span::NEVER };
+            let arrived = match sure {
+                // Whatever reads git's output has waited for it, even in the same pipeline.
+                true if place.starts_with(EXPORTS) => Span::ALWAYS,
+                true => Span::of(step),
+                false => Span::NEVER,
+            };
             self.insert(place.to_path_buf(), Holding { work, whole, arrived, left: None }, lasting);
             if whole && lasting {
                 self.carried.insert(work);

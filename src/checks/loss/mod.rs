@@ -9,6 +9,7 @@ mod exempt;
 mod files;
 mod ledger;
 mod refs;
+mod refusals;
 mod replay;
 mod report;
 mod shelves;

@@ -1,7 +1,7 @@
 //! Plays a call's steps through the ledger.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ops::Bound;
+use std::ops::{Bound, Range};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -31,6 +31,12 @@ pub struct Replay<'a> {
     at_risk: BTreeSet<&'a Path>,
     /// Whether later steps run only if the current command succeeds, so that it may be taken to.
     pub(super) must_succeed: bool,
+    /// The steps that are sure not to run if git refuses the current command.
+    pub(super) dependents: Range<usize>,
+    /// Those that a refusal has ruled out.
+    pub(super) skipped: Range<usize>,
+    /// The last step that is known to change something.
+    pub(super) last_change: usize,
     pub(super) ledger: Ledger,
 
     pub(super) surveyed: HashSet<PathBuf>,
@@ -44,6 +50,8 @@ pub struct Replay<'a> {
     /// Files and folders that the call has written, and those that it has taken away.
     pub(super) written: HashSet<PathBuf>,
     pub(super) removed: HashSet<PathBuf>,
+    /// The clones and worktrees that the call has made.
+    pub(super) checkouts: Vec<PathBuf>,
     /// Files that the call has put in the index, or taken out.
     pub(super) tracking: HashMap<PathBuf, bool>,
     /// The text of ignore files that the call has changed, where it can be known.
@@ -61,6 +69,9 @@ impl<'a> Replay<'a> {
     ) -> std::result::Result<Self, (&'a Step, GitError)> {
         let mut replay = Self::new(cx, steps, first);
         for step in steps.iter().filter(|step| step.is_live()) {
+            if replay.skipped.contains(&step.index) {
+                continue;
+            }
             replay.step = step;
             replay.play().map_err(|error| (step, error))?;
             replay.ledger.settle(step);
@@ -78,12 +89,17 @@ impl<'a> Replay<'a> {
             Effect::Git(git) => git.repo.iter().map(|repo| &*repo.root).collect(),
             _ => Vec::new(),
         };
+        let is_known_change =
+            |step: &Step| step.effect.may_change_files() && !matches!(step.effect, Effect::Opaque);
         Self {
             cx,
             steps,
             step,
             at_risk: steps.iter().flat_map(targets).map(hole::known_prefix).collect(),
             must_succeed: false,
+            dependents: 0..0,
+            skipped: 0..0,
+            last_change: steps.iter().rposition(is_known_change).unwrap_or_default(),
             ledger: Ledger::default(),
             surveyed: HashSet::new(),
             statuses_read: HashSet::new(),
@@ -91,6 +107,7 @@ impl<'a> Replay<'a> {
             versions: HashMap::new(),
             written: HashSet::new(),
             removed: HashSet::new(),
+            checkouts: Vec::new(),
             tracking: HashMap::new(),
             ignore_files: HashMap::new(),
             refs: Refs::default(),
@@ -100,7 +117,7 @@ impl<'a> Replay<'a> {
 
     fn play(&mut self) -> Result {
         match &self.step.effect {
-            Effect::Run(run) => self.must_succeed = run.decides_status,
+            Effect::Run(run) => self.start(run),
             Effect::Delete { path, recursive, spelling } => {
                 self.delete(path, *recursive, spelling)?
             }
@@ -119,11 +136,15 @@ impl<'a> Replay<'a> {
     }
 
     fn git(&mut self, git: &GitEffect) -> Result {
+        if let [GitAction::CheckOut { top }] = &git.actions[..] {
+            self.checkouts.push(top.clone());
+        }
         let Some(repo) = git.repo.as_ref().filter(|repo| !self.cx.is_temporary(&repo.root)) else {
             return Ok(());
         };
         for action in &git.actions {
             if self.act(repo, action)? == Outcome::Refused {
+                self.fail();
                 break;
             }
         }
@@ -133,7 +154,7 @@ impl<'a> Replay<'a> {
     fn act(&mut self, repo: &Rc<Repo>, action: &GitAction) -> Result<Outcome> {
         match action {
             GitAction::Add { paths, reach } => return self.add(repo, paths, *reach),
-            GitAction::Commit { amend, only } => self.commit(repo, *amend, only.as_ref())?,
+            GitAction::Commit(commit) => return self.commit(repo, commit),
             GitAction::Restore(restore) => return self.restore(repo, restore),
             GitAction::Reset { to, mode } => return self.reset(repo, to, *mode),
             GitAction::Clean(clean) => self.clean(repo, clean)?,
@@ -153,19 +174,22 @@ impl<'a> Replay<'a> {
             GitAction::RenameBranch { from, to, force, keep_old } => {
                 self.rename_branch(repo, from.as_deref(), to, *force, *keep_old)?;
             }
-            GitAction::Join { revision } => self.join(repo, revision)?,
-            GitAction::Pick { revisions, commit } => self.pick(repo, revisions, *commit)?,
-            GitAction::RemoveWorktree { path, force } => {
-                self.remove_worktree(repo, path, *force)?
+            GitAction::Join { revision, may_stash } => {
+                return self.join(repo, revision, *may_stash);
+            }
+            GitAction::Pick { revisions, commit } => return self.pick(repo, revisions, *commit),
+            GitAction::RemoveWorktree { path, forces } => {
+                self.remove_worktree(repo, path, *forces)?
             }
             GitAction::Fetch => self.refs.may_have_grown = true,
             GitAction::Push(push) => self.push(repo, push)?,
-            GitAction::Stash(stash) => self.stash(repo, stash)?,
+            GitAction::Stash(stash) => return self.stash(repo, stash),
             GitAction::ApplyStash { entry } => return self.apply_stash(repo, entry),
             GitAction::DropStash { entry, .. } => self.drop_stashes(repo, entry)?,
             GitAction::Export { what, paths, to } => self.export(repo, what, paths, to)?,
-            GitAction::ApplyPatch { patch, reverse } => self.apply_patch(patch, *reverse),
+            GitAction::ApplyPatch { patch, reverse } => self.apply_patch(repo, patch, *reverse)?,
             GitAction::During(_)
+            | GitAction::CheckOut { .. }
             | GitAction::ExpireReflog
             | GitAction::PruneNow
             | GitAction::FilterHistory
@@ -183,6 +207,10 @@ impl<'a> Replay<'a> {
             _ => None,
         });
         export.map_or(Ok(()), |git| self.git(git))
+    }
+
+    pub(super) fn earlier(&self) -> impl Iterator<Item = &'a Step> {
+        self.steps[..self.step.index].iter().filter(|step| step.is_live())
     }
 
     pub(super) fn is_at_risk(&self, path: &Path) -> bool {

@@ -1,19 +1,23 @@
 //! Turns losses into findings that name what is at stake and a way forward.
 
-use std::path::PathBuf;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use super::ledger::{Blow, Kind, Loss, Work};
 use super::replay::{Replay, Result};
+use super::standing::change_of;
 use super::{COMMITS, IGNORED, OUTSIDE_GIT, STASH, UNCOMMITTED};
 use crate::context::Context;
 use crate::effect::Step;
 use crate::repo::Repo;
-use crate::text;
+use crate::repo::status::{Changed, WorktreeState};
 use crate::verdict::{Finding, Rule};
+use crate::{os, text};
 
 const FOR_SUBAGENT: &str = "Other uncommitted work here is not yours: leave it, and report back.";
-/// A stash that is suggested for more files than this takes everything.
-const MOST_PATHS_SUGGESTED: usize = 3;
+/// Bounds the commands in a suggestion. A stash of more files than this takes everything.
+const MOST_SUGGESTED: usize = 3;
 
 /// What one command of the call loses under one rule.
 struct Group<'a> {
@@ -47,11 +51,61 @@ impl Replay<'_> {
         let stake = self.stake(group, &paths)?;
         let (advice, alternative) = match self.cx.origin.subagent {
             Some(_) => (FOR_SUBAGENT.to_owned(), None),
-            None => way_forward(self.cx, group, &paths),
+            None => self.way_forward(group),
         };
         let finding =
             Finding::at(group.rule, group.step, format!("{stake} {advice}")).with_paths(paths);
         Ok(Finding { alternative, ..finding })
+    }
+
+    /// A sentence of advice, and the command in it.
+    fn way_forward(&self, group: &Group) -> (String, Option<String>) {
+        let (lead, otherwise) = match group.works[0].kind {
+            Kind::Committed { .. } | Kind::Stashed { .. } => {
+                ("Keep a ref to it first:", "Push it or keep a ref to it first.")
+            }
+            Kind::History => ("", "Push the commits first, or move the folder aside."),
+            Kind::Ignored => (
+                "",
+                "Leave it out or copy it first; if a build does make it, list it under `loss.rebuildable`.",
+            ),
+            _ => (
+                "Commit it first, or set it aside with",
+                "Copy what matters to a folder that is not temporary first.",
+            ),
+        };
+        match self.saves(&group.works).filter(|saves| saves.len() <= MOST_SUGGESTED) {
+            Some(saves) => {
+                let command = saves.join(" && ");
+                (format!("{lead} `{command}`."), Some(command))
+            }
+            None => (otherwise.to_owned(), None),
+        }
+    }
+
+    /// The commands that put all of the work out of the call's reach, if git can do that.
+    fn saves(&self, works: &[&Work]) -> Option<Vec<String>> {
+        let mut by_repo: BTreeMap<&Path, Vec<&Work>> = BTreeMap::new();
+        let mut saves = BTreeSet::new();
+        for work in works {
+            // What goes into a repository that the call deletes is not saved.
+            let repo = work.repo.as_ref().filter(|repo| !self.was_removed(&repo.common_dir))?;
+            match &work.kind {
+                Kind::Committed { tip: commit, .. } | Kind::Stashed { commit, .. } => {
+                    let short = commit.get(..8).unwrap_or(commit);
+                    saves.insert(format!(
+                        "{} branch backup-{short} {short}",
+                        git_in(self.cx, repo)?
+                    ));
+                }
+                Kind::Untracked | Kind::Edit | Kind::Staged { .. } if can_stash(repo, work) => {
+                    by_repo.entry(&repo.root).or_default().push(work);
+                }
+                _ => return None,
+            }
+        }
+        let stashes = by_repo.values().map(|works| stash_command(self.cx, works));
+        saves.into_iter().map(Some).chain(stashes).collect()
     }
 
     fn stake(&self, group: &Group, paths: &[PathBuf]) -> Result<String> {
@@ -111,43 +165,41 @@ fn holder_name(kind: &Kind) -> Option<String> {
     }
 }
 
-/// A sentence of advice, and the command in it.
-fn way_forward(cx: &Context, group: &Group, paths: &[PathBuf]) -> (String, Option<String>) {
-    let first = group.works[0];
-    let advise = |lead: &str, command: String| (format!("{lead} `{command}`."), Some(command));
-    match (&first.kind, &first.repo) {
-        (Kind::Committed { tip: commit, .. } | Kind::Stashed { commit, .. }, Some(repo)) => {
-            let short = commit.get(..8).unwrap_or(commit);
-            advise("Keep a ref to it first:", format!("{} branch backup-{short} {short}", git_in(cx, repo)))
-        }
-        (Kind::History, _) => ("Push the commits first, or move the folder aside.".into(), None),
-        (Kind::Ignored, _) => {
-            ("Leave it out or copy it first; if a build does make it, list it under `loss.rebuildable`.".into(), None)
-        }
-        (Kind::Untracked | Kind::Edit | Kind::Staged { .. }, Some(repo)) if can_stash(repo) => {
-            let is_untracked = group.works.iter().any(|work| work.kind == Kind::Untracked);
-            let mut command = format!("{} stash push{}", git_in(cx, repo), if is_untracked { " -u" } else { "" });
-            let names: Vec<_> = paths.iter().map(|path| repo.relative(path)).collect();
-            let is_plain = |name: &String| !name.starts_with(['/', ':']) && !name.contains(['*', '?', '[', '\\', '`']) && text::printable(name, 120) == *name;
-            if names.len() <= MOST_PATHS_SUGGESTED && names.iter().all(is_plain) {
-                command = names.iter().fold(command + " --", |command, name| command + " " + &text::quote(name));
-            }
-            advise("Commit it first, or set it aside with", command)
-        }
-        _ => ("Copy what matters to a folder that is not temporary first.".into(), None),
-    }
+/// Git stashes nothing before the first commit or amid conflicts, and no edit that it overlooks.
+fn can_stash(repo: &Repo, work: &Work) -> bool {
+    let is_conflict = |change: &Changed| matches!(change.worktree, WorktreeState::Conflict { .. });
+    repo.operation().is_none()
+        && repo.status().is_ok_and(|it| it.head.is_some() && !it.changed.iter().any(is_conflict))
+        && change_of(repo, &work.path).is_ok_and(|change| change.is_none_or(|it| !it.is_hidden))
 }
 
-/// Git refuses to stash before the first commit and amid conflicts.
-fn can_stash(repo: &Repo) -> bool {
-    repo.operation().is_none() && repo.status().is_ok_and(|status| status.head.is_some())
+/// All of the work is in one work tree.
+fn stash_command(cx: &Context, works: &[&Work]) -> Option<String> {
+    let repo = works.first()?.repo.as_ref()?;
+    let is_untracked = works.iter().any(|work| work.kind == Kind::Untracked);
+    let command =
+        format!("{} stash push{}", git_in(cx, repo)?, if is_untracked { " -u" } else { "" });
+    let names: BTreeSet<_> = works.iter().map(|work| repo.relative(&work.path)).collect();
+    // Git would take some names for patterns.
+    let words = names.iter().map(|name| {
+        as_word(name).filter(|_| !name.starts_with(':') && !name.contains(['*', '?', '[', '\\']))
+    });
+    Some(match words.collect::<Option<Vec<_>>>().filter(|words| words.len() <= MOST_SUGGESTED) {
+        Some(words) => format!("{command} -- {}", words.join(" ")),
+        None => command,
+    })
 }
 
 /// How to start git at the top of a work tree from where the call runs.
-fn git_in(cx: &Context, repo: &Repo) -> String {
+fn git_in(cx: &Context, repo: &Repo) -> Option<String> {
     if repo.root == cx.origin.cwd {
-        return "git".to_owned();
+        return Some("git".to_owned());
     }
-    let folder = crate::os::to_text(repo.root.strip_prefix(&cx.origin.cwd).unwrap_or(&repo.root));
-    format!("git -C {}", text::quote(&text::printable(&folder, 400)))
+    let folder = os::to_text(repo.root.strip_prefix(&cx.origin.cwd).unwrap_or(&repo.root));
+    Some(format!("git -C {}", as_word(&folder)?))
+}
+
+/// A name as a shell word, if a reason can show it exactly.
+fn as_word(name: &str) -> Option<Cow<'_, str>> {
+    (text::printable(name, 400) == name && !name.contains('`')).then(|| text::quote(name))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::ledger::{Blow, Cargo, Kind, Span, in_commit, in_index};
+use super::ledger::{Blow, Cargo, Kind, Span, in_commit, in_index, rebased};
 use super::refs::{Node, StashEntry, stash_position};
 use super::replay::{Outcome, Replay, Result};
 use crate::eval::hole;
@@ -12,12 +12,16 @@ use crate::repo::Repo;
 use crate::repo::history::Delta;
 
 impl Replay<'_> {
-    pub(super) fn stash(&mut self, repo: &Rc<Repo>, stash: &Stash) -> Result {
+    pub(super) fn stash(&mut self, repo: &Rc<Repo>, stash: &Stash) -> Result<Outcome> {
         let head = self.head_node(repo)?;
         let is_unborn = head == Node::Unknown && repo.status()?.head.is_none();
-        let is_refused = is_unborn || self.names_nothing(repo, &stash.paths, stash.reach)?;
-        if (is_refused && !self.must_succeed) || !self.has_something_to_stash(repo, stash)? {
-            return Ok(());
+        let is_refused = is_unborn
+            || self.has_conflicts(repo)?
+            || self.names_nothing(repo, &stash.paths, stash.reach)?;
+        if is_refused && self.heeds_refusals() {
+            return Ok(Outcome::Refused);
+        } else if !self.has_something_to_stash(repo, stash)? {
+            return Ok(Outcome::Done);
         }
         let number = self.refs.new_commit(head.clone(), Vec::new());
         let chosen = match stash.only_staged {
@@ -51,7 +55,7 @@ impl Replay<'_> {
         let mut entries = self.stashes(repo)?;
         entries.insert(0, StashEntry { commit: Node::New(number), made: Span::of(self.step) });
         self.refs.set_stashes(repo, entries);
-        Ok(())
+        Ok(Outcome::Done)
     }
 
     /// With nothing to save git makes no entry, and a later `drop` takes an older one.
@@ -70,7 +74,9 @@ impl Replay<'_> {
             // Git will not apply over an unstaged edit or an untracked file.
             let staged = self.cargo(&in_index(repo, file));
             let is_in_the_way = |held: &Cargo| staged.iter().all(|entry| entry.work != held.work);
-            if !self.must_succeed && self.uncommitted(repo, file, file)?.iter().any(is_in_the_way) {
+            if self.heeds_refusals()
+                && self.uncommitted(repo, file, file)?.iter().any(is_in_the_way)
+            {
                 return Ok(Outcome::Refused);
             }
         }
@@ -88,6 +94,9 @@ impl Replay<'_> {
 
     /// An entry with a hole in its name stands for all.
     pub(super) fn drop_stashes(&mut self, repo: &Rc<Repo>, entry: &str) -> Result {
+        if stash_position(entry) >= Some(self.stashes(repo)?.len()) {
+            self.fail();
+        }
         self.drop_stashes_where(repo, |position| {
             hole::has_holes(entry) || stash_position(entry) == Some(position)
         })
@@ -159,8 +168,10 @@ impl Replay<'_> {
             }
             Exported::Unstaged | Exported::Staged | Exported::Uncommitted => {
                 for file in self.files_of(repo, paths, Reach::Tracked)? {
-                    let (mut cargo, staged) =
-                        (self.cargo(&file), self.cargo(&in_index(repo, &file)));
+                    let (mut cargo, staged) = (
+                        self.uncommitted(repo, &file, &file)?,
+                        self.uncommitted(repo, &in_index(repo, &file), &file)?,
+                    );
                     match what {
                         Exported::Staged => cargo = staged,
                         Exported::Unstaged => {
@@ -168,7 +179,7 @@ impl Replay<'_> {
                         }
                         _ => {}
                     }
-                    if self.is_tracked(repo, &file)? {
+                    if self.is_within(repo, &file, Reach::Tracked)? {
                         files.push((file, cargo));
                     }
                 }
@@ -180,15 +191,19 @@ impl Replay<'_> {
         Ok(())
     }
 
-    pub(super) fn apply_patch(&mut self, patch: &Path, reverse: bool) {
+    pub(super) fn apply_patch(&mut self, repo: &Rc<Repo>, patch: &Path, reverse: bool) -> Result {
+        self.survey_status(repo)?;
         for cargo in self.cargo(patch) {
-            let file = self.ledger.work(cargo.work).path.clone();
+            // The patch may come from another worktree.
+            let work = self.ledger.work(cargo.work);
+            let file = rebased(&work.path, &work.repo.as_ref().unwrap_or(repo).root, &repo.root);
             if !reverse {
                 self.put(&file, &[cargo]);
             } else if cargo.whole {
                 self.discard(&file, Blow::Discard { named: false }, false);
             }
         }
+        Ok(())
     }
 }
 

@@ -105,6 +105,9 @@ impl Replay<'_> {
 
     /// Whether a command that takes in files up to `reach` certainly takes this one.
     pub(super) fn is_within(&self, repo: &Repo, file: &Path, reach: Reach) -> Result<bool> {
+        if change_of(repo, file)?.is_some_and(|change| change.is_hidden) {
+            return Ok(false);
+        }
         Ok(reach == Reach::Ignored
             || self.is_tracked(repo, file)?
             || (reach == Reach::Untracked && self.is_ignored(repo, file, "")? == Some(false)))

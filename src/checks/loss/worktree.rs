@@ -24,7 +24,7 @@ impl Replay<'_> {
         reach: Reach,
     ) -> Result<Outcome> {
         let files = self.files_of(repo, paths, reach)?;
-        if !self.must_succeed && self.names_nothing(repo, paths, reach)? {
+        if self.heeds_refusals() && self.names_nothing(repo, paths, reach)? {
             return Ok(Outcome::Refused);
         }
         for file in files.iter().filter(|file| paths.surely_matches(file)) {
@@ -40,6 +40,15 @@ impl Replay<'_> {
             }
             self.share(file, &entry);
             self.tracking.insert(file.clone(), true);
+        }
+        // Git adds the others, and then complains of an ignored file that it was given by name.
+        let ignored = &repo.status()?.ignored;
+        let is_ignored = |path| ignored.binary_search_by(|other| other.as_path().cmp(path)).is_ok();
+        if reach == Reach::Untracked
+            && self.ignore_files.is_empty()
+            && paths.literals().any(|path| is_ignored(path) && !self.tracking.contains_key(path))
+        {
+            self.fail();
         }
         Ok(Outcome::Done)
     }
@@ -234,7 +243,7 @@ impl Replay<'_> {
                 .is_none_or(|ignored| ignored == clean.ignored)
         };
         let folder = file.parent().unwrap_or(file);
-        if !is_chosen || clean.folders || clean.paths.folders().any(|top| top == folder) {
+        if !is_chosen || clean.folders || folder == repo.root {
             return Ok(is_chosen);
         }
         // Looking for ignored files alone, git enters an untracked folder that has other files too.
@@ -325,12 +334,29 @@ impl Replay<'_> {
         Ok(())
     }
 
-    pub(super) fn remove_worktree(&mut self, repo: &Rc<Repo>, path: &Path, force: bool) -> Result {
+    pub(super) fn remove_worktree(
+        &mut self,
+        repo: &Rc<Repo>,
+        path: &Path,
+        forces: usize,
+    ) -> Result {
         for root in
             repo.worktrees().iter().skip(1).filter(|root| super::files::could_be(path, root))
         {
             let Some(linked) = self.cx.repos.at(root) else { continue };
-            if force || !self.has_changes(&linked, &Pathspec::all(&linked), Reach::Untracked)? {
+            let is_locked = linked.git_dir.join("locked").exists()
+                && self.earlier().all(|step| !step.effect.may_change_files());
+            let goes = match forces {
+                0 => {
+                    !is_locked
+                        && !self.has_changes(&linked, &Pathspec::all(&linked), Reach::Untracked)?
+                }
+                1 => !is_locked,
+                _ => true,
+            };
+            if !goes && root == path {
+                self.fail();
+            } else if goes {
                 self.delete(root, true, &Spelling::Found)?;
                 for place in self.ledger.places_in(&linked.git_dir) {
                     self.ledger.clear(&place, Blow::Discard { named: false }, self.step);

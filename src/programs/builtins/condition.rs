@@ -73,6 +73,10 @@ fn unary(shell: &Shell, operator: &str, operand: &str) -> Status {
     }
     match (operator, shell.world.kind(&path)) {
         (_, None) if shell.world.is_sure_of(&path) => Status::Failed,
+        ("-s", Some(Kind::File)) if shell.world.is_sure_of(&path) => {
+            let size = || Some(shell.world.on_disk(&path)?.metadata().ok()?.len());
+            size().map(|size| size > 0).into()
+        }
         (_, None) | ("-w" | "-x" | "-s", _) => Status::Unknown,
         ("-f", Some(kind)) => (kind == Kind::File).into(),
         ("-d", Some(kind)) => (kind == Kind::Folder).into(),

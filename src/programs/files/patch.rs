@@ -1,8 +1,9 @@
 //! `patch`, and the files that a unified diff changes.
 
 use super::join;
-use crate::effect::{Author, WriteMode};
+use crate::effect::{Author, Effect, GitEffect, WriteMode};
 use crate::eval::{Shell, Status};
+use crate::programs::git::GitAction;
 use crate::programs::options::Options;
 
 pub(super) fn patch(shell: &mut Shell, args: &[String]) -> Status {
@@ -14,6 +15,11 @@ pub(super) fn patch(shell: &mut Shell, args: &[String]) -> Status {
     let folder = options.value("-d --directory").unwrap_or_default();
     let input = options.value("-i --input").or(options.operands.get(1).copied());
     let diff = shell.read_operand(input.unwrap_or("-"));
+    let reverse = options.has("-R --reverse");
+    let apply = |patch| GitAction::ApplyPatch { patch, reverse };
+    let actions = shell.files_in(&diff).into_iter().map(apply).collect();
+    let repo = shell.cx.repos.containing(&shell.path(folder));
+    shell.emit(Effect::Git(Box::new(GitEffect { repo, actions })));
     let diff = shell.reveal(&diff).into_owned();
     let strip = options.value("-p --strip").and_then(|count| count.parse().ok());
     let mut edits = added_by_file(&diff, strip);

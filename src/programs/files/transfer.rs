@@ -215,7 +215,15 @@ pub(super) fn mv(shell: &mut Shell, args: &[String]) -> Status {
             shell.delete(source, true);
             return Status::Unknown;
         }
-        transfer.rename(shell, &shell.entry(source), &shell.entry(target))
+        let (from, to) = (shell.entry(source), shell.entry(target));
+        // Given `link/`, BSD's mv moves the folder behind the link, and GNU's refuses.
+        if source.len() > 1
+            && from != shell.entry(source.trim_end_matches('/'))
+            && !cfg!(target_os = "macos")
+        {
+            return Status::Failed;
+        }
+        transfer.rename(shell, &from, &to)
     })
 }
 

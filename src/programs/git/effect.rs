@@ -25,6 +25,13 @@ impl GitEffect {
         !self.actions.is_empty()
             && self.actions.iter().all(|action| matches!(action, GitAction::Export { .. }))
     }
+
+    pub fn may_change_work_tree(&self) -> bool {
+        use GitAction::{Add, DeleteRef, Export, SetRef};
+        let spares =
+            |it| matches!(it, &(Add { .. } | SetRef { .. } | DeleteRef { .. } | Export { .. }));
+        self.actions.is_empty() || !self.actions.iter().all(spares)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -33,11 +40,7 @@ pub enum GitAction {
         paths: Pathspec,
         reach: Reach,
     },
-    /// `only` limits the commit to some of what is staged.
-    Commit {
-        amend: bool,
-        only: Option<Pathspec>,
-    },
+    Commit(Commit),
     Restore(Restore),
     Reset {
         to: String,
@@ -79,15 +82,22 @@ pub enum GitAction {
     /// A new commit on `HEAD` that holds all of `revision` too: a merge or a rebase.
     Join {
         revision: String,
+        /// False for a plain merge, which staged changes are sure to stop.
+        may_stash: bool,
     },
     /// Makes the changes of a range of commits again, in the index and the files.
     Pick {
         revisions: String,
         commit: bool,
     },
+    /// One `--force` overrides changes, and two a lock.
     RemoveWorktree {
         path: PathBuf,
-        force: bool,
+        forces: usize,
+    },
+    /// A clone or a linked worktree appears.
+    CheckOut {
+        top: PathBuf,
     },
     /// Remote-tracking refs may appear.
     Fetch,
@@ -142,6 +152,17 @@ pub enum Reach {
     Tracked,
     Untracked,
     Ignored,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Commit {
+    pub amend: bool,
+    /// Limits the commit to some of what is staged.
+    pub only: Option<Pathspec>,
+    /// Whether the same command stages files first.
+    pub stages: bool,
+    pub may_be_empty: bool,
+    pub runs_hooks: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use super::{Clean, GitAction, Overwrite, Pathspec, Reach, ResetMode, Restore, St
 use super::{nested, output, perform};
 use crate::effect::Effect;
 use crate::eval::{Status, hole};
+use crate::programs::files::presence;
 use crate::programs::options::Options;
 
 const PATHS_FILE: &str = "--pathspec-from-file";
@@ -136,6 +137,9 @@ pub(super) fn rename(git: &mut Git, args: &[String]) -> Status {
             Some(name) if git.shell.world.is_folder(&target) => target.join(name),
             _ => target.clone(),
         };
+        if from == to || presence(git.shell, &from) == Status::Failed {
+            return Status::Failed;
+        }
         if git.shell.world.exists(&to)
             && (!options.has("-f --force") || git.shell.world.is_folder(&to))
         {

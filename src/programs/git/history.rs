@@ -2,7 +2,7 @@
 
 use super::branches::note_switch;
 use super::invocation::Git;
-use super::{GitAction, Reach, ResetMode, Switch, harmless, output, perform};
+use super::{Commit, GitAction, Reach, ResetMode, Switch, harmless, output, perform};
 use crate::eval::Status;
 use crate::programs::options::Options;
 use crate::repo::history::Operation;
@@ -20,7 +20,13 @@ pub(super) fn commit(git: &mut Git, args: &[String]) -> Status {
     let skip = options.has("-n").then_some(GitAction::SkipHooks);
     let add = staged.map(|paths| GitAction::Add { paths, reach: Reach::Tracked });
     let only = given.filter(|_| !options.has("-i --include"));
-    let commit = GitAction::Commit { amend: options.has("--amend"), only };
+    let commit = GitAction::Commit(Commit {
+        amend: options.has("--amend"),
+        only,
+        stages: add.is_some(),
+        may_be_empty: options.has("--amend --allow-empty --fixup -p --patch --interactive"),
+        runs_hooks: !options.has("-n --no-verify"),
+    });
     perform(git, skip.into_iter().chain(add).chain([commit]).collect(), Status::Unknown)
 }
 
@@ -35,7 +41,8 @@ pub(super) fn merge(git: &mut Git, args: &[String]) -> Status {
             .map(|name| GitAction::Pick { revisions: format!("HEAD..{name}"), commit: false })
             .collect()
     } else {
-        revisions.map(|revision| GitAction::Join { revision }).collect()
+        let may_stash = options.has("--autostash") || git.own_setting("merge.autoStash").is_some();
+        revisions.map(|revision| GitAction::Join { revision, may_stash }).collect()
     };
     perform(git, actions, Status::Unknown)
 }
@@ -61,7 +68,9 @@ pub(super) fn rebase(git: &mut Git, args: &[String]) -> Status {
         actions.push(note_switch(git, switch));
     }
     let base = options.value("--onto").or(options.operands.first().copied());
-    actions.extend(base.map(|name| GitAction::Join { revision: git.expand_previous(name) }));
+    actions.extend(
+        base.map(|name| GitAction::Join { revision: git.expand_previous(name), may_stash: true }),
+    );
     perform(git, actions, Status::Unknown);
     for code in options.values("-x --exec") {
         run_at_top(git, |shell| shell.run_shell(code, &[]));
@@ -87,7 +96,11 @@ pub(super) fn revert(git: &mut Git, args: &[String]) -> Status {
     if Options::parse(args, "").has("--abort --skip") {
         return perform(git, give_up(Operation::Revert, ResetMode::Merge), Status::Unknown);
     }
-    perform(git, vec![GitAction::Join { revision: "HEAD".into() }], Status::Unknown)
+    perform(
+        git,
+        vec![GitAction::Join { revision: "HEAD".into(), may_stash: true }],
+        Status::Unknown,
+    )
 }
 
 pub(super) fn am(git: &mut Git, args: &[String]) -> Status {

@@ -11,6 +11,7 @@ mod invocation;
 mod nested;
 mod output;
 mod pathspec;
+mod questions;
 mod remotes;
 mod state;
 
@@ -147,13 +148,13 @@ fn only_reads(name: &str, args: &[String]) -> bool {
         // In `git stash -m list`, the word is a message.
         return is_listed(verbs, verb) && (name != "stash" || args[0] == verb);
     }
-    let options = Options::parse(args, "-o --push-option");
+    let options = Options::parse(args, "-o --push-option -e --exclude");
     match name {
         "branch" | "tag" => branches::only_lists(name, args),
         "symbolic-ref" => options.operands.len() < 2 && !options.has("-d --delete"),
         "hash-object" => !options.has("-w"),
         "apply" => options.has("--check --stat --numstat --summary") && !options.has("--apply"),
-        "push" | "add" | "rm" | "mv" | "prune" => options.has("-n --dry-run"),
+        "push" | "add" | "rm" | "mv" | "prune" | "clean" => options.has("-n --dry-run"),
         _ => false,
     }
 }
@@ -175,7 +176,6 @@ fn harmless(git: &mut Git) -> Status {
 
 /// Records a command that changes something and prints nothing that can be known.
 fn perform(git: &mut Git, actions: Vec<GitAction>, status: Status) -> Status {
-    git.shell.world.git.edit().index_changed |= actions.iter().any(GitAction::changes_index);
     git.emit(actions);
     git.shell.print_unknown();
     status

@@ -59,6 +59,7 @@ pub(super) fn clone(git: &mut Git, args: &[String]) -> Status {
 
 fn add_work_tree(git: &mut Git, top: PathBuf, checkout: Checkout) {
     git.shell.emit(Effect::Create { path: top.clone(), folder: true });
+    git.emit(vec![GitAction::CheckOut { top: top.clone() }]);
     git.shell.world.git.switch(&top, checkout);
     git.shell.world.git.edit().new_work_trees.insert(top);
 }
@@ -95,7 +96,7 @@ pub(super) fn worktree(git: &mut Git, args: &[String]) -> Status {
         ["remove", name] => {
             let action = GitAction::RemoveWorktree {
                 path: find_worktree(git, name),
-                force: options.has("-f --force"),
+                forces: options.flags.iter().filter(|flag| flag.is("-f --force")).count(),
             };
             perform(git, vec![action], Status::Unknown)
         }

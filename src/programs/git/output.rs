@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::invocation::Git;
-use super::{EXPORTS, Exported, GitAction, Pathspec, harmless};
-use crate::effect::{Author, WriteMode};
+use super::{EXPORTS, Exported, GitAction, Pathspec, harmless, questions};
+use crate::effect::{Author, Effect, Step, WriteMode};
 use crate::eval::{Extent, Status, hole};
 use crate::os;
 use crate::programs::options::Options;
@@ -36,9 +36,9 @@ pub(super) fn read(git: &mut Git, command: &[String]) -> Status {
     } else if file.is_some() {
         deliver(git, file, &hole::unknown());
     } else if git.shell.output_is_used() {
-        list(git, command);
+        list(git, command, &options);
     }
-    Status::Unknown
+    questions::status(git, name, &options)
 }
 
 /// The text of the secrets files that the operands name, which git prints a version of.
@@ -109,7 +109,7 @@ fn deliver(git: &mut Git, file: Option<&str>, text: &str) {
     }
 }
 
-fn list(git: &mut Git, command: &[String]) {
+fn list(git: &mut Git, command: &[String], options: &Options) {
     let words: Vec<_> = command.iter().map(String::as_str).collect();
     let known = match words[..] {
         ["rev-parse", "--show-toplevel"] => git.repo().map(|repo| os::to_text(&repo.root)),
@@ -124,19 +124,33 @@ fn list(git: &mut Git, command: &[String]) {
     if let Some(line) = known {
         return git.shell.print(&format!("{line}\n"));
     }
-    let index_changed = git.shell.world.git.changes().is_some_and(|changes| changes.index_changed);
-    let is_stale =
-        index_changed && matches!(words[0], "status" | "diff" | "diff-index" | "ls-files");
-    let repo =
-        git.repo().filter(|_| !is_stale && !command.iter().any(|word| hole::has_holes(word)));
+    let repo = git.repo().filter(|_| !command.iter().any(|word| hole::has_holes(word)));
     let folder = git.folder.clone();
     git.shell.listing("", |shell| {
+        let repo = repo.filter(|_| !is_stale(shell.steps(), words[0], options));
         let Some(text) = repo.and_then(|repo| repo.listing(&folder, command)) else {
             return format!("{}\n", hole::UNKNOWN);
         };
         text.split(['\n', '\0']).for_each(|name| shell.note_found(name));
         text
     });
+}
+
+/// Whether earlier steps may have put names on a listing that git would not give now.
+fn is_stale(steps: &[Step], name: &str, options: &Options) -> bool {
+    // Staging only takes files off these.
+    let shrinks = name == "ls-files"
+        && options.has("-o --others -m --modified")
+        && !options.has("-c --cached")
+        || name == "diff" && options.operands.is_empty() && !options.has("--cached --staged")
+        || name == "clean";
+    let adds_names = |action: &GitAction| {
+        action.changes_index() && !(shrinks && matches!(action, GitAction::Add { .. }))
+    };
+    matches!(name, "status" | "diff" | "diff-index" | "ls-files" | "clean")
+        && steps.iter().filter(|step| step.is_live()).any(
+            |step| matches!(&step.effect, Effect::Git(git) if git.actions.iter().any(adds_names)),
+        )
 }
 
 pub(super) fn show_stash(git: &mut Git, options: &Options, entry: String) -> Status {

@@ -27,8 +27,6 @@ pub(super) struct Changes {
     pub new_refs: BTreeSet<String>,
     /// Keys are in lower case.
     pub settings: BTreeMap<String, String>,
-    /// Whether a listing of the index or of changed files would now be out of date.
-    pub index_changed: bool,
 }
 
 impl State {

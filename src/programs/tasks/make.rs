@@ -32,7 +32,11 @@ pub(super) fn make(shell: &mut Shell, args: &[String]) -> Status {
     in_folder(shell, folder, |shell| {
         let names = options.value("-f --file --makefile");
         let names = names.map_or(vec!["GNUmakefile", "makefile", "Makefile"], |name| vec![name]);
-        let Some((name, text)) = names.into_iter().find_map(|name| Some((name, shell.file(name)?)))
+        let mut read = |name| match name {
+            "-" | "/dev/stdin" => Some(shell.stdin()).and_then(|text| shell.code(&text)),
+            _ => shell.file(name),
+        };
+        let Some((name, text)) = names.into_iter().find_map(|name| Some((name, read(name)?)))
         else {
             return shell.opaque();
         };

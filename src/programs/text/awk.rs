@@ -38,7 +38,8 @@ pub(super) fn awk(shell: &mut Shell, args: &[String]) -> Status {
     let printer = Printer::of(&tokens, options.value("-F --field-separator"));
     let picks_lines = !tokens.contains(&Token::Mark('{'));
     let only_counts = matches!(&tokens[..], [Token::Word("END"), ..]) && !program.contains('$');
-    let text = if only_counts || text.is_empty() { hole::unknown() } else { text };
+    let text =
+        if only_counts || (text.is_empty() && printer.is_none()) { hole::unknown() } else { text };
     let extent = if picks_lines { Extent::Lines } else { Extent::Derived };
     filter_lines(shell, &text, extent, |line| printer.as_ref()?.apply(line))
 }

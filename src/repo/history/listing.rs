@@ -47,6 +47,12 @@ const LISTINGS: &[Listing] = &[
         allows: "-u -uall -uno -unormal --untracked-files= --ignored --no-renames",
     },
     Listing {
+        command: "clean",
+        guards: "--dry-run",
+        needs: "-n --dry-run",
+        allows: "-d -f -x -X --force --exclude=",
+    },
+    Listing {
         command: "branch",
         guards: "--list --no-color --no-column",
         needs: "",
@@ -110,9 +116,13 @@ fn harmless(args: &[String]) -> Option<Vec<&str>> {
     // These placeholders run the signature checker.
     let checks_signature =
         |arg: &&str| arg.contains("signature") && arg.contains('%') || arg.contains("%G");
-    let is_harmless = options()
-        .all(|arg| is_among(arg, listing.needs) || is_among(arg, listing.allows))
-        && (listing.needs.is_empty() || options().any(|arg| is_among(arg, listing.needs)))
+    let known = format!("{} {}", listing.needs, listing.allows);
+    let is_needed = |arg: &&str| {
+        let mut letters = arg.chars().skip(1).take_while(|&letter| letter != '-');
+        is_among(arg, listing.needs) || letters.any(|it| is_among(&format!("-{it}"), listing.needs))
+    };
+    let is_harmless = options().all(|arg| is_among(arg, &known))
+        && (listing.needs.is_empty() || options().any(is_needed))
         && !rest.iter().any(checks_signature)
         && !options().any(|arg| arg.starts_with("--sort=") && arg.contains("signature"));
     let ours = listing.command.split(' ').chain(listing.guards.split_whitespace());
@@ -156,7 +166,8 @@ mod tests {
             "stash list --format=%G?",
             "for-each-ref --format %(signature)",
             "tag --sort=signature",
-            "clean -n",
+            "clean -f",
+            "clean -n --no-dry-run",
         ] {
             assert_eq!(checked(line), None, "{line}");
         }

@@ -124,10 +124,15 @@ impl Walker<'_, '_> {
             .find(|(mark, _)| spec.starts_with(mark));
         let opened = self
             .open(&Args::of([Value::text(file), Value::text(mode.map_or("r", |mode| mode.1))]))?;
-        if let Value::Library(handle) = args.at(0) {
-            self.set(&handle, opened, false);
-        }
+        self.set_handle(&args.at(0), opened);
         Ok(Value::Bool(true))
+    }
+
+    /// A handle that has not been opened yet is a name with no value.
+    pub(super) fn set_handle(&mut self, handle: &Value, opened: Value) {
+        if let Value::Library(name) = handle {
+            self.set(name, opened, false);
+        }
     }
 
     /// `into_folder` is whether a folder as the target takes the file in, as with `cp`.

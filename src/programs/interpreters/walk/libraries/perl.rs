@@ -23,6 +23,8 @@ pub(super) const LIBRARY: Library = Library {
         ("mkdir make_path mkpath", |w, a| w.on_path("mkdir", a)),
         ("tempdir", |w, _| Ok(Value::Text(w.temporary(None, true)))),
         ("open", |w, a| w.open_handle(a)),
+        ("opendir", |w, a| { w.set_handle(&a.at(0), Value::Path(a.at(1).to_text())); Ok(Value::Bool(true)) }),
+        ("readdir", |w, a| Ok(if matches!(a.at(0), Value::Path(_)) { w.names_in(a) } else { Value::unknown() })),
         // The loop that `-n` and `-p` put around the code.
         ("input_lines", |w, _| { let text = Value::Text(w.shell.stdin()); Ok(w.lines(&text, false)) }),
         ("readline", read_lines),

@@ -31,6 +31,10 @@ pub(super) const LIBRARY: Library = Library {
         ("shutil.make_archive", archive),
         ("os.mkdir os.makedirs", |w, a| w.on_path("mkdir", a)),
         ("open io.open codecs.open gzip.open", |w, a| w.open(a)),
+        ("logging.basicConfig", |w, a| match a.option("filename") {
+            Some(file) => w.open(&Args::of([file, a.option("filemode").unwrap_or_else(|| Value::text("a"))])),
+            None => Ok(w.opaque()),
+        }),
         ("json.load yaml.load yaml.safe_load tomllib.load csv.reader csv.DictReader", load),
         ("json.dump yaml.dump yaml.safe_dump pickle.dump toml.dump", dump),
         ("csv.writer csv.DictWriter contextlib.closing textwrap.dedent os.fspath os.path.normpath \
