@@ -8,6 +8,14 @@ pub const PAYLOAD_BYTES: usize = 64 << 20;
 pub const NESTING: usize = 64;
 /// tree-sitter needs quadratic time and memory for a long pipeline with a syntax error.
 pub const PIPELINE_STAGES: usize = 256;
+/// A short word costs a hundred times its length in memory once it is parsed.
+pub const WORDS: usize = 250_000;
+/// PowerShell's grammar builds a dozen nodes for each statement or value.
+pub const POWERSHELL_TERMS: usize = 50_000;
+/// Of Python, JavaScript, Perl or Ruby.
+pub const SCRIPT_BYTES: usize = 256 << 10;
+/// The memory for what variables, loops and wrappers make of a call.
+pub const EXPANSION_BYTES: usize = 64 << 20;
 pub const WORK: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +24,10 @@ pub enum Limit {
     Payload,
     Nesting,
     Pipeline,
+    Words,
+    Terms,
+    Script,
+    Expansion,
     Work,
 }
 
@@ -26,6 +38,10 @@ impl fmt::Display for Limit {
             Self::Payload => write!(f, "the limit of {} MB for a payload", PAYLOAD_BYTES >> 20),
             Self::Nesting => write!(f, "the limit of {NESTING} levels of nesting"),
             Self::Pipeline => write!(f, "the limit of {PIPELINE_STAGES} stages in a pipeline"),
+            Self::Words => write!(f, "the limit of {WORDS} words in a command"),
+            Self::Terms => write!(f, "the limit of {POWERSHELL_TERMS} statements and values"),
+            Self::Script => write!(f, "the limit of {} KB for inline code", SCRIPT_BYTES >> 10),
+            Self::Expansion => write!(f, "the limit on how far a command may expand"),
             Self::Work => write!(f, "the limit of {} s of work for a call", WORK.as_secs()),
         }
     }

@@ -1,6 +1,7 @@
 //! The only code that knows Claude Code: payloads, answers, settings and transcripts.
 
 pub mod answer;
+mod json_text;
 pub mod notification;
 pub mod payload;
 pub mod settings;

@@ -1,13 +1,13 @@
 //! Reads what Claude Code sends a hook. Unknown events, tools and fields pass quietly.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use serde::de::{DeserializeOwned, IgnoredAny, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
+use super::json_text::Text;
 use crate::event::{
     Action, Dialect, Edit, Ending, Event, Origin, Request, Stop, Subagent, TextSearch, ToolCall,
     ToolResult,
@@ -20,28 +20,6 @@ pub const GUARD_EVENT: &str = "PreToolUse";
 /// Whether this event decides if a call runs.
 pub fn is_guarded(event_name: &str) -> bool {
     matches!(event_name, GUARD_EVENT | "PreSkillShellCommand")
-}
-
-/// A JSON string. JavaScript may cut one in the middle of a character, which `String` refuses.
-#[derive(Debug, Default)]
-struct Text(String);
-
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_bytes(Self::default())
-    }
-}
-
-impl Visitor<'_> for Text {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
-        Ok(Self(String::from_utf8_lossy(bytes).into_owned()))
-    }
 }
 
 /// A payload whose event is known. Its other fields are read only for the events that use them.
@@ -163,7 +141,7 @@ impl<'a> Payload<'a> {
             None if response.interrupted => Ending::Interrupted,
             None => Ending::Succeeded,
         };
-        let output = [response.stdout.0, response.stderr.0].join("\n");
+        let output = response.stdout.0 + "\n" + &response.stderr.0;
         ToolResult { ending, output, original: response.original_file.map(|text| text.0) }
     }
 

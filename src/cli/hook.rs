@@ -38,7 +38,12 @@ fn answer() -> Result<std::convert::Infallible> {
     watchdog::answering(&payload.event_name);
     let Some(request) = payload.request().context("bad payload")? else { finish("") };
     let cx = Context::new(request.origin)?;
-    let received = Received { event_name: &payload.event_name, payload: &json };
+    // A payload can be large, and only the team's own hooks need it again.
+    let (event_name, json) =
+        (payload.event_name, (!cx.config().hooks.is_empty()).then(|| json.into_owned()));
+    drop(bytes);
+    let received =
+        Received { event_name: &event_name, payload: json.as_deref().unwrap_or_default() };
     watchdog::succeed(finish, &hooks::respond(&cx, &request.event, &received))
 }
 

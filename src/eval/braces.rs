@@ -26,13 +26,15 @@ pub(super) fn expand(word: &Word) -> Option<Vec<Word>> {
             None => pieces.push(Piece::Other(part)),
         }
     }
+    // Each word is a copy of them all.
+    let most_words = MOST_WORDS.min(crate::limits::COMMAND_BYTES / pieces.len());
     let (mut words, mut pending) = (Vec::new(), vec![pieces]);
     while let Some(pieces) = pending.pop() {
         let Some((open, mut choices, close)) = first_group(&pieces) else {
             words.push(to_word(&pieces));
             continue;
         };
-        if words.len() + pending.len() + choices.len() > MOST_WORDS {
+        if words.len() + pending.len() + choices.len() > most_words {
             choices = vec![vec![Piece::Char(hole::UNKNOWN)]];
         }
         let (before, after) = (&pieces[..open], &pieces[close + 1..]);

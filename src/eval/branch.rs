@@ -1,7 +1,7 @@
 //! Ways through a script that part and meet again, and what is certain afterwards.
 
 use super::state::State;
-use super::{Shell, Status};
+use super::{Shell, Status, budget};
 use crate::effect::{Effect, Step};
 use crate::programs::git;
 
@@ -48,13 +48,9 @@ pub(super) struct Parked {
 impl Shell<'_> {
     /// Records a step, and plays it on the world.
     pub fn emit(&mut self, effect: Effect) {
-        /// More than the checks could judge in the time that they have.
-        const MOST_STEPS: usize = 500_000;
+        self.spend(budget::of_step(&effect));
         if self.gave_up {
             return;
-        }
-        if self.steps.len() == MOST_STEPS && !matches!(effect, Effect::Unreadable(_)) {
-            return self.give_up(crate::limits::Limit::Work);
         }
         if self.state.live && !self.world.remote {
             match &effect {
@@ -63,6 +59,10 @@ impl Shell<'_> {
             }
         }
         let index = self.steps.len();
+        if index == self.steps.capacity() {
+            // Doubling would take the last of the budget twice.
+            self.steps.reserve_exact(index / 4 + 8);
+        }
         self.steps.push(Step {
             index,
             effect,

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::world::Node;
 use super::{Shell, hole};
@@ -156,14 +157,17 @@ impl Shell<'_> {
     }
 
     /// Plays a write on the world.
-    pub(super) fn store(&mut self, path: &Path, mode: WriteMode, text: &str) {
+    pub(super) fn store(&mut self, path: &Path, mode: WriteMode, text: &Rc<str>) {
         let old = match mode {
             WriteMode::Edit if self.world.exists(path) => return,
             WriteMode::Append if self.world.exists(path) => self.read(path),
             _ => String::new(),
         };
         if !self.world.is_folder(path) {
-            self.world.set(path, Node::File((old + text).into()));
+            self.world.set(
+                path,
+                Node::File(if old.is_empty() { text.clone() } else { (old + text).into() }),
+            );
         }
     }
 }

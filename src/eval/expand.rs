@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::world::Node;
-use super::{Shell, Status, braces, hole, pattern};
+use super::{Shell, Status, braces, budget, hole, pattern};
 use crate::effect::Spelling;
+use crate::limits::{self, Limit};
 use crate::os;
 use crate::syntax::tree::{Command, Operation, Part, PartKind, Word};
 
@@ -22,16 +23,23 @@ pub struct Field {
 }
 
 /// The fields of one word, as they grow.
+#[derive(Default)]
 pub(super) struct Fields {
     done: Vec<Field>,
     current: Field,
     /// The characters that part an unquoted expansion, where it is parted at all.
     separators: Option<String>,
     splits_variables: bool,
+    /// Bytes, as `budget` counts them. Past the limit nothing more is kept.
+    size: usize,
 }
 
 impl Fields {
     fn push(&mut self, text: &str, quoted: bool) {
+        self.size += 2 * text.len();
+        if self.size > limits::EXPANSION_BYTES {
+            return;
+        }
         self.current.text.push_str(text);
         self.current.pattern.push_str(&if quoted {
             pattern::escape(text).into()
@@ -47,6 +55,7 @@ impl Fields {
         }
         let field = std::mem::take(&mut self.current);
         if field.quoted || !field.text.is_empty() {
+            self.size += size_of::<Field>() + 2 * budget::STRING_BYTES;
             self.done.push(field);
         }
     }
@@ -79,6 +88,7 @@ impl Shell<'_> {
     /// The arguments that the words give. zsh does not split variables, and bash does.
     pub(super) fn expand_words(&mut self, words: &[Word], splits_variables: bool) -> Vec<String> {
         let mut arguments = Vec::with_capacity(words.len());
+        let mut size = 0;
         for word in words {
             if let [Part { kind: PartKind::Text(text), quoted }] = &word.0[..]
                 && (*quoted || !text.contains(['~', '{', '*', '?', '[', '(']))
@@ -91,6 +101,11 @@ impl Shell<'_> {
                 let separators = self.state.variables.get("IFS").and_then(|_| self.var("IFS"));
                 let separators = Some(separators.unwrap_or_else(|| " \t\n".to_owned()));
                 let mut fields = self.fields(word, separators, splits_variables);
+                size += fields.size;
+                if size > limits::EXPANSION_BYTES {
+                    self.give_up(Limit::Expansion);
+                    return Vec::new();
+                }
                 fields.end_field();
                 fields.done.into_iter().for_each(|field| self.match_glob(field, &mut arguments));
             }
@@ -114,9 +129,11 @@ impl Shell<'_> {
         separators: Option<String>,
         splits_variables: bool,
     ) -> Fields {
-        let mut fields =
-            Fields { done: Vec::new(), current: Field::default(), separators, splits_variables };
+        let mut fields = Fields { separators, splits_variables, ..Fields::default() };
         self.expand_into(word, false, &mut fields);
+        if fields.size > limits::EXPANSION_BYTES {
+            self.give_up(Limit::Expansion);
+        }
         fields
     }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::branch::Jump;
 use super::state::ARGUMENTS;
-use super::{Shell, Status, hole};
+use super::{Shell, Status, budget, hole};
 use crate::effect::{Effect, Run};
 use crate::limits::{self, Limit};
 use crate::programs;
@@ -257,7 +257,13 @@ impl Shell<'_> {
         run: impl FnOnce(&mut Self, &Command) -> Status,
     ) -> Status {
         let Some(code) = self.code(code) else { return Status::Unknown };
-        match parse(&code) {
+        // The call's own text is bounded by the limit on a command.
+        let tree = if self.depth == 0 { 0 } else { code.len() * budget::TREE_BYTES };
+        self.spend(tree);
+        if self.gave_up {
+            return Status::Unknown;
+        }
+        let status = match parse(&code) {
             Ok(command) => run(self, &command),
             // The agent cannot write a project's script more simply, and `undo` covers it.
             Err(_) if !self.place.scripts.is_empty() => self.opaque(),
@@ -265,7 +271,9 @@ impl Shell<'_> {
                 self.emit(Effect::Unreadable(unreadable));
                 Status::Unknown
             }
-        }
+        };
+        self.spent -= tree;
+        status
     }
 
     /// Runs a script in this shell, as `source` does.

@@ -17,6 +17,7 @@
 mod arithmetic;
 mod braces;
 mod branch;
+mod budget;
 mod contents;
 mod expand;
 pub mod hole;
@@ -131,6 +132,8 @@ pub struct Shell<'cx> {
     started: Instant,
     commands: usize,
     depth: usize,
+    /// Bytes, as `budget` counts them.
+    spent: usize,
     gave_up: bool,
 }
 
@@ -177,6 +180,7 @@ impl<'cx> Shell<'cx> {
             started: Instant::now(),
             commands: 0,
             depth: 0,
+            spent: 0,
             gave_up: false,
         }
     }

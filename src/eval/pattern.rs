@@ -36,12 +36,13 @@ fn unescape(pattern: &str) -> String {
 }
 
 pub fn has_wildcards(pattern: &str) -> bool {
-    let mut chars = pattern.chars();
+    let (mut chars, mut has_bracket) = (pattern.chars(), false);
     while let Some(c) = chars.next() {
         match c {
             '\\' => _ = chars.next(),
             '*' | '?' => return true,
-            '[' if chars.as_str().contains(']') => return true,
+            '[' => has_bracket = true,
+            ']' if has_bracket => return true,
             '!' | '@' | '+' if chars.as_str().starts_with('(') => return true,
             _ => {}
         }

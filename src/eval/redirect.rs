@@ -106,7 +106,7 @@ impl Shell<'_> {
         };
         let from_program = text.starts_with(|c| hole::is_hole(c) && self.file_behind(c).is_none());
         if is_live {
-            self.store(&write.path, WriteMode::Append, text);
+            self.store(&write.path, WriteMode::Append, &text.into());
         }
         self.steps[step].effect = Effect::Write(Write {
             text: text.into(),

@@ -98,7 +98,7 @@ impl Shell<'_> {
         // `a=$a$a`, again and again, would fill the memory.
         if items.iter().map(|item| item.len() + 1).sum::<usize>() > 4 * crate::limits::COMMAND_BYTES
         {
-            return self.give_up(crate::limits::Limit::Work);
+            return self.give_up(crate::limits::Limit::Expansion);
         }
         self.set_array(name, items);
         if exports {

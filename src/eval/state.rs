@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Shell, hole};
+use super::{Shell, budget, hole};
 use crate::syntax::tree::Command;
 use crate::{env, os};
 
@@ -194,6 +194,9 @@ impl Shell<'_> {
 
     /// With no items, this unsets the variable.
     pub fn set_array(&mut self, name: &str, items: Vec<String>) {
+        let old = self.state.variables.get(name).map(|variable| &variable.alternatives[0]);
+        let freed = old.map_or(0, |old| budget::of_strings(old));
+        self.spend(budget::of_strings(&items).saturating_sub(freed));
         self.state.pin(name, items.into());
     }
 

@@ -143,7 +143,7 @@ impl Shell<'_> {
             // What a branch that does not run prints must not reach a command that does.
             Sink::Buffer { buffer, live } if self.state.live || !live => {
                 if buffer.borrow().len() + text.len() > MOST_BYTES {
-                    return self.give_up(crate::limits::Limit::Work);
+                    return self.give_up(crate::limits::Limit::Expansion);
                 }
                 buffer.borrow_mut().push_str(text);
             }

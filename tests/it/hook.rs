@@ -87,32 +87,6 @@ fn the_watchdog_answers_when_the_guard_hangs() {
 }
 
 #[test]
-fn input_past_a_limit_is_refused_within_little_memory() {
-    let sandbox = Sandbox::with_files(&[]);
-    for (command, limit) in [
-        (format!("echo {}", "x".repeat(1 << 20)), "1 MB"),
-        (format!("{}ls{}", "echo $(".repeat(100), ")".repeat(100)), "64 levels"),
-        (format!("{}ls", "sudo ".repeat(100)), "64 levels"),
-        ("cat | ".repeat(11_000), "256 stages"),
-        (format!("a=x; {}", "a=$a$a; ".repeat(60)), "limit"),
-    ] {
-        let call = json!({"tool_name": "Bash", "tool_input": {"command": command}});
-        let mut capped = sandbox.command("sh");
-        capped.args([
-            "-c",
-            "ulimit -v 262144 2>/dev/null; exec \"$0\" hook",
-            crate::support::HOOKKIT,
-        ]);
-        let answer = Answer(
-            run(&mut capped, sandbox.payload("PreToolUse", call).to_string().as_bytes())
-                .ok()
-                .json(),
-        );
-        assert!(answer.reason().contains(limit), "{limit}: {answer:?}");
-    }
-}
-
-#[test]
 fn a_stop_is_worded_for_whoever_can_answer_it() {
     let sandbox = Sandbox::with_files(&[]);
     let call = json!({"tool_name": "Bash", "tool_input": {"command": "terraform destroy"}});

@@ -17,6 +17,7 @@ mod format;
 mod handoff;
 mod hook;
 mod init;
+mod limits;
 mod log;
 mod loss;
 mod loss_reasons;

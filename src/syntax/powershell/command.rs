@@ -1,6 +1,8 @@
 //! Reads one command: its name, its arguments and its redirects.
 
 use super::{NEWLINE_IN_STRING, Reader, Result, scan, variable, word};
+use crate::limits::{self, Limit};
+use crate::syntax::Unreadable;
 use crate::syntax::tree::{Command, Part, Redirect, RedirectKind, Simple, Word};
 
 impl Reader {
@@ -60,11 +62,18 @@ impl Reader {
     fn argument(&mut self, rest: &mut &str) -> Result<Word> {
         let mut parts = Vec::new();
         loop {
+            self.words += 1;
+            if self.words > limits::WORDS {
+                return Err(Unreadable::Limit(Limit::Words));
+            }
             let end = scan::argument_end(rest).filter(|&end| end > 0 || rest.starts_with(','));
             let (item, after) = rest.split_at(end.ok_or_else(|| super::near(rest))?);
             parts.extend(self.item(item)?.0);
             *rest = after;
-            let Some(after) = skip_blanks(rest).strip_prefix(',') else { return Ok(Word(parts)) };
+            let Some(after) = skip_blanks(rest).strip_prefix(',') else {
+                parts.shrink_to_fit();
+                return Ok(Word(parts));
+            };
             // `--format=a,b` is one word to a native program.
             parts.push(word(if item.starts_with("--") { "," } else { "\n" }));
             *rest = after;
@@ -88,6 +97,7 @@ impl Reader {
         let expression = (has_member || is_group).then(|| self.value_of(item));
         match expression {
             Some(Ok(word)) => Ok(word),
+            Some(Err(error @ Unreadable::Limit(_))) => Err(error),
             Some(Err(error)) if item.starts_with('(') => Err(error),
             _ => self.interpolate(item, true),
         }

@@ -31,12 +31,15 @@ pub fn parse(source: &str) -> Result<Command> {
     parser
         .set_language(&tree_sitter_powershell::LANGUAGE.into())
         .map_err(|error| near(&error.to_string()))?;
-    Reader { parser, depth: 0 }.read(source, |lowering, root| lowering.statement(root))
+    Reader { parser, depth: 0, words: 0, terms: 0 }
+        .read(source, |lowering, root| lowering.statement(root))
 }
 
 struct Reader {
     parser: Parser,
     depth: usize,
+    words: usize,
+    terms: usize,
 }
 
 impl Reader {
@@ -51,12 +54,7 @@ impl Reader {
             .replace(NEWLINE_IN_STRING, "\n");
         let rest_from = |at: usize| near(&source[source.floor_char_boundary(at)..]);
         let mut masked = scan::mask(&source).map_err(rest_from)?;
-        if masked
-            .split(|&c| c == b'\n' || c == b';')
-            .any(|line| memchr::memchr_iter(b'|', line).count() >= limits::PIPELINE_STAGES)
-        {
-            return Err(Unreadable::Limit(Limit::Pipeline));
-        }
+        self.measure(&masked).map_err(Unreadable::Limit)?;
         // The grammar wants a statement in every script.
         if masked.trim_ascii().is_empty() {
             masked.push(b';');
@@ -81,6 +79,37 @@ impl Reader {
         );
         self.depth -= 1;
         lowered
+    }
+
+    /// Refuses what would cost the grammar too much, before it sees it.
+    fn measure(&mut self, masked: &[u8]) -> std::result::Result<(), Limit> {
+        let (mut pipes, mut depth, mut last) = (0, 0_usize, b';');
+        let is_word = u8::is_ascii_alphanumeric;
+        for token in masked.chunk_by(|a, b| is_word(a) && is_word(b)).map(|token| token[0]) {
+            match token {
+                b' ' | b'\t' => continue,
+                b'\n' if last == b'|' => continue,
+                b'\n' | b';' | b'&' => pipes = 0,
+                b'|' => pipes = if last == b'|' { 0 } else { pipes + 1 },
+                b'(' | b'{' | b'[' => (depth, self.terms) = (depth + 1, self.terms + 1),
+                b')' | b'}' | b']' => depth = depth.saturating_sub(1),
+                _ => {
+                    self.terms += usize::from(
+                        is_word(&token) || last == b'\'' && token == last || last == b'$',
+                    )
+                }
+            }
+            last = token;
+            let limits = [
+                (pipes >= limits::PIPELINE_STAGES, Limit::Pipeline),
+                (depth > limits::NESTING, Limit::Nesting),
+                (self.terms > limits::POWERSHELL_TERMS, Limit::Terms),
+            ];
+            if let Some((_, limit)) = limits.into_iter().find(|(is_past, _)| *is_past) {
+                return Err(limit);
+            }
+        }
+        Ok(())
     }
 
     fn value_of(&mut self, source: &str) -> Result<Word> {

@@ -117,10 +117,7 @@ pub(super) fn mask(source: &str) -> Result<Vec<u8>, usize> {
     };
     let mut at = 0;
     while at < text.len() {
-        at = masker
-            .step(at)
-            .filter(|&end| end <= text.len() && masker.open.len() <= crate::limits::NESTING)
-            .ok_or(at)?;
+        at = masker.step(at).filter(|&end| end <= text.len()).ok_or(at)?;
     }
     masker.masked.push(b'\n');
     Ok(masker.masked)

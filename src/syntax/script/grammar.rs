@@ -52,7 +52,10 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn lower(self) -> Node {
-        if self.depth > DEEPEST || self.node.is_error() || self.text().starts_with('\0') {
+        if self.depth > DEEPEST {
+            return Node::TooDeep;
+        }
+        if self.node.is_error() || self.text().starts_with('\0') {
             return Node::Unread;
         }
         (self.lowering)(self)

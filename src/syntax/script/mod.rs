@@ -20,6 +20,8 @@ pub enum Language {
 pub enum Node {
     /// Text that could not be parsed.
     Unread,
+    /// Text that is nested past the limit.
+    TooDeep,
     /// A value that is worked out from these, in a way that the tree has no words for.
     Other(Vec<Node>),
     Nothing,
@@ -87,8 +89,9 @@ pub enum Operator {
     Or,
 }
 
-/// Deeper text is left unread, so that no walk of the tree can overflow the stack.
-const DEEPEST: usize = 96;
+/// Deeper text is left unread, so that no walk of the tree can overflow the stack. A level
+/// of nesting takes two nodes.
+const DEEPEST: usize = 2 * crate::limits::NESTING + 8;
 
 pub fn parse(language: Language, source: &str) -> Node {
     match language {

@@ -1,7 +1,7 @@
 //! The heads of compound commands: all that comes before the commands inside them.
 
 use super::Result;
-use super::outline::{Head, LEAF, Outline, Position};
+use super::outline::{Head, Outline, Position};
 use super::reader::{Dialect, Reader, is_boundary};
 use super::word::Quoting;
 use crate::syntax::tree::{CaseArm, Command, Operation, Parameter, PartKind, Word};
@@ -62,7 +62,7 @@ impl Reader<'_> {
 
     fn expression(&mut self, outline: &mut Outline, command: Command, start: usize) -> Result<()> {
         let piece = outline.add(Head::Expression(command), start);
-        outline.write(LEAF, Position::After(piece));
+        outline.write_leaf(piece);
         self.trailing_redirects(outline, piece)
     }
 

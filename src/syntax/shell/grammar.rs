@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use tree_sitter::{Node, Parser};
 
-use super::outline::{Head, LEAF, Piece};
-use crate::syntax::tree::{Command, Connector, Simple};
+use super::list::List;
+use super::outline::{Head, LEAF, Piece, Prefix};
+use crate::syntax::tree::{Command, Simple};
 
 /// tree-sitter's parser, which is set up only when a statement has some structure to find.
 #[derive(Default)]
@@ -16,7 +17,8 @@ impl Grammar {
     pub fn parse(&mut self, outline: &str, pieces: Vec<Piece>) -> Option<Vec<Command>> {
         let mut builder = Builder { pieces: pieces.into_iter() };
         if outline.strip_suffix(" ; ") == Some(LEAF) {
-            return Some(vec![builder.pipeline(&[None])?]);
+            let mut list = List::default();
+            return builder.leaves(&mut list).map(|()| list.finish());
         }
         let tree = self.parser()?.parse(outline, None)?;
         let root = Some(tree.root_node()).filter(|root| !root.has_error())?;
@@ -39,61 +41,39 @@ struct Builder {
 }
 
 impl Builder {
-    /// The commands among `nodes`. Reserved words are passed over.
+    /// The commands among `nodes`. tree-sitter nests a list as deep as it is long, so it is
+    /// flattened with a stack of our own.
     fn statements(&mut self, nodes: &[Node]) -> Option<Vec<Command>> {
-        let mut commands = Vec::new();
-        for &node in nodes {
-            if node.is_named() {
-                commands.push(self.chain(node)?);
-            } else if node.kind() == "&" {
-                let last = commands.pop()?;
-                commands.push(Command::Background(Box::new(last)));
+        let mut list = List::default();
+        let mut unvisited: Vec<_> = nodes.iter().rev().copied().collect();
+        while let Some(node) = unvisited.pop() {
+            match node.kind() {
+                "list" | "pipeline" => unvisited.extend(children(node).into_iter().rev()),
+                "command" => self.leaves(&mut list)?,
+                _ if node.is_named() => list.add(self.prefix()?, self.stage(Some(node))?),
+                mark => list.part(mark),
             }
         }
-        Some(commands)
+        Some(list.finish())
     }
 
     fn block(&mut self, nodes: &[Node]) -> Option<Command> {
         self.statements(nodes).map(Command::sequence)
     }
 
-    /// A list of pipelines. tree-sitter nests these as deep as they are long, so they are
-    /// flattened with a stack of our own.
-    fn chain(&mut self, node: Node) -> Option<Command> {
-        let mut connectors = Vec::new();
-        let mut pipelines = Vec::new();
-        let mut stages = Vec::new();
-        let mut unvisited = vec![node];
-        while let Some(node) = unvisited.pop() {
-            match node.kind() {
-                "list" | "pipeline" => unvisited.extend(children(node).into_iter().rev()),
-                "|" => {}
-                connector @ ("&&" | "||") => {
-                    connectors.push(if connector == "&&" { Connector::And } else { Connector::Or });
-                    pipelines.push(self.pipeline(&std::mem::take(&mut stages))?);
-                }
-                "command" => stages.push(None),
-                _ => stages.push(Some(node)),
-            }
+    fn leaves(&mut self, list: &mut List) -> Option<()> {
+        loop {
+            list.add(self.prefix()?, self.stage(None)?);
+            let Some(joint) = self.prefix().and_then(|next| next.joint) else { return Some(()) };
+            list.part(joint);
         }
-        pipelines.push(self.pipeline(&stages)?);
+    }
 
-        let mut pipelines = pipelines.into_iter();
-        let first = pipelines.next()?;
-        let rest: Vec<_> = connectors.into_iter().zip(pipelines).collect();
-        Some(if rest.is_empty() { first } else { Command::Chain { first: Box::new(first), rest } })
+    fn prefix(&self) -> Option<Prefix> {
+        self.pieces.as_slice().first().map(|piece| piece.prefix)
     }
 
     /// A stage is the node of a compound command, or `None` for a leaf.
-    fn pipeline(&mut self, stages: &[Option<Node>]) -> Option<Command> {
-        let negated = self.pieces.as_slice().first()?.prefix.negated;
-        let mut commands: Vec<_> =
-            stages.iter().map(|&node| self.stage(node)).collect::<Option<_>>()?;
-        let command =
-            if commands.len() == 1 { commands.pop()? } else { Command::Pipeline(commands) };
-        Some(if negated { Command::Not(Box::new(command)) } else { command })
-    }
-
     fn stage(&mut self, node: Option<Node>) -> Option<Command> {
         let Piece { head, prefix, mut redirects, text, .. } = self.pieces.next()?;
         let text = text.unwrap_or_default();

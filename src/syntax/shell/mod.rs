@@ -3,13 +3,14 @@
 //! tree-sitter-bash misreads ordinary words, redirects and here-documents without reporting an
 //! error: it merges lines, hands arguments to a redirect and overlooks substitutions. So it is
 //! never shown any. The reader takes those out first and leaves an *outline* of each statement,
-//! such as `c | c && { c ; }`. tree-sitter parses the outline, and what was taken out goes back in.
+//! such as `x && { x ; }`. tree-sitter parses the outline, and what was taken out goes back in.
 
 mod compound;
 pub mod escapes;
 mod expansion;
 mod grammar;
 mod heredoc;
+mod list;
 mod outline;
 mod reader;
 mod simple;
@@ -18,8 +19,7 @@ mod word;
 
 use std::borrow::Cow;
 
-use self::grammar::Grammar;
-use self::reader::{Dialect, Reader};
+use self::reader::{Dialect, Reader, Shared};
 use self::statement::Until;
 use super::Unreadable;
 use super::tree::Command;
@@ -35,8 +35,7 @@ pub fn parse(source: &str) -> Result<Command> {
     let source: Cow<str> =
         if source.contains('\r') { source.replace("\r\n", "\n").into() } else { source.into() };
 
-    let mut grammar = Grammar::default();
-    let mut read = |dialect| Reader::new(&source, dialect, &mut grammar).script(Until::End);
+    let read = |dialect| Reader::new(&source, dialect, &mut Shared::default()).script(Until::End);
     match read(Dialect::Bash) {
         Err(error @ Unreadable::Syntax(_)) => read(Dialect::Zsh).or(Err(error)),
         result => result,

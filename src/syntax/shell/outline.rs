@@ -5,8 +5,9 @@ use std::rc::Rc;
 use super::heredoc::Heredoc;
 use crate::syntax::tree::{Assignment, CaseArm, Command, Redirect, Word};
 
-/// Stands in the outline for a command with no others inside it.
-pub const LEAF: &str = "c";
+/// Stands in the outline for a run of commands with no others inside them. Nothing else that is
+/// written there ends in this letter.
+pub const LEAF: &str = "x";
 
 #[derive(Default)]
 pub struct Outline {
@@ -42,6 +43,8 @@ pub struct Prefix {
     /// Applies to the whole pipeline that this command starts.
     pub negated: bool,
     pub coprocess: bool,
+    /// The operator that joins it to the leaf before, if they share a place in the outline.
+    pub joint: Option<&'static str>,
 }
 
 pub struct Piece {
@@ -89,6 +92,17 @@ impl Outline {
         self.text.push_str(token);
         self.text.push(' ');
         self.position = position;
+    }
+
+    /// Leaves that follow one another are written as one, since tree-sitter is slow on a long list.
+    pub fn write_leaf(&mut self, piece: usize) {
+        let run = ["|", "&&", "||", ";", "&"].into_iter().find_map(|joint| {
+            let run = self.text.trim_end().strip_suffix(joint)?;
+            run.trim_end().ends_with(LEAF).then_some((joint, run.len()))
+        });
+        let Some((joint, end)) = run else { return self.write(LEAF, Position::After(piece)) };
+        self.text.truncate(end);
+        (self.pieces[piece].prefix.joint, self.position) = (Some(joint), Position::After(piece));
     }
 
     /// Starts a command, and returns its index.

@@ -18,11 +18,18 @@ pub enum Dialect {
     Zsh,
 }
 
+/// What a reader has in common with those of the text lifted out of it.
+#[derive(Default)]
+pub struct Shared {
+    pub grammar: Grammar,
+    words: usize,
+}
+
 pub struct Reader<'a> {
     pub source: &'a str,
     pub at: usize,
     pub dialect: Dialect,
-    pub grammar: &'a mut Grammar,
+    pub shared: &'a mut Shared,
     /// The here-documents read so far, in order, each from the newline before it.
     pub bodies: Vec<Range<usize>>,
     depth: usize,
@@ -34,16 +41,26 @@ pub fn is_boundary(byte: u8) -> bool {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: &'a str, dialect: Dialect, grammar: &'a mut Grammar) -> Self {
-        Self { source, at: 0, dialect, grammar, bodies: Vec::new(), depth: 0 }
+    pub fn new(source: &'a str, dialect: Dialect, shared: &'a mut Shared) -> Self {
+        Self { source, at: 0, dialect, shared, bodies: Vec::new(), depth: 0 }
     }
 
     /// A reader of text that was lifted out of this one's, as from backticks.
     pub fn inner<'b>(&'b mut self, source: &'b str) -> Reader<'b> {
-        Reader { depth: self.depth, ..Reader::new(source, self.dialect, self.grammar) }
+        Reader { depth: self.depth, ..Reader::new(source, self.dialect, self.shared) }
+    }
+
+    pub fn count_word(&mut self) -> Result<()> {
+        self.shared.words += 1;
+        if self.shared.words > limits::WORDS {
+            Err(Unreadable::Limit(Limit::Words))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn descend(&mut self) -> Result<()> {
+        self.count_word()?;
         self.depth += 1;
         if self.depth > limits::NESTING { Err(Unreadable::Limit(Limit::Nesting)) } else { Ok(()) }
     }

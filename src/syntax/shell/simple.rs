@@ -1,7 +1,7 @@
 //! Simple commands: assignments, words and redirects.
 
 use super::Result;
-use super::outline::{Head, LEAF, Outline, Position};
+use super::outline::{Head, Outline, Position};
 use super::reader::{Dialect, Reader};
 use crate::syntax::tree::{Assigned, Assignment, Redirect, RedirectKind, Word};
 
@@ -61,9 +61,10 @@ impl Reader<'_> {
         if end == start {
             return Err(self.error());
         }
+        words.shrink_to_fit();
         outline.pieces[piece].head = Head::Simple { assignments, words };
         outline.pieces[piece].text = Some(self.excerpt(start..end));
-        outline.write(LEAF, Position::After(piece));
+        outline.write_leaf(piece);
         Ok(())
     }
 

@@ -47,7 +47,8 @@ impl Reader<'_> {
             if let Some(first) =
                 outline.pieces.first().filter(|_| is_whole).map(|piece| piece.start)
             {
-                let parsed = self.grammar.parse(&outline.text, std::mem::take(&mut outline.pieces));
+                let parsed =
+                    self.shared.grammar.parse(&outline.text, std::mem::take(&mut outline.pieces));
                 statements.extend(parsed.ok_or_else(|| self.error_at(first))?);
                 outline.text.clear();
             }

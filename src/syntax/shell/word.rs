@@ -27,6 +27,8 @@ impl Quoting {
 
 impl Word {
     pub(super) fn push(&mut self, kind: PartKind, quoted: bool) {
+        // Most words have one part, and a first push would make room for four.
+        self.0.reserve_exact(usize::from(self.0.is_empty()));
         self.0.push(Part { kind, quoted });
     }
 
@@ -58,6 +60,7 @@ impl Reader<'_> {
 
     /// A word, which is empty at a boundary.
     pub fn optional_word(&mut self) -> Result<Word> {
+        self.count_word()?;
         let mut word = Word::default();
         if self.eat("=(") {
             word.push(PartKind::ReadFrom(self.substitution()?), false);

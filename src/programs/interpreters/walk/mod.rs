@@ -21,11 +21,11 @@ use std::path::PathBuf;
 use self::value::{Items, Value};
 use crate::effect::Effect;
 use crate::eval::{Extent, Shell, Status, hole};
+use crate::limits::{self, Limit};
 use crate::programs::hazard::sql;
 use crate::syntax::script::{self, Language, Node};
 
 /// Past these, the rest of a script is left unread.
-const LARGEST_SOURCE: usize = 256 << 10;
 const MOST_NODES: usize = 1_000_000;
 const DEEPEST: usize = 160;
 const LONGEST_TEXT: usize = 256 << 10;
@@ -81,7 +81,10 @@ struct Walker<'a, 'cx> {
 }
 
 pub fn run(shell: &mut Shell, script: Script) -> Status {
-    if script.source.len() > LARGEST_SOURCE {
+    if script.source.len() > limits::SCRIPT_BYTES {
+        if script.file.is_none() {
+            shell.give_up(Limit::Script);
+        }
         return shell.opaque();
     }
     shell.subshell(|shell| {
@@ -143,6 +146,10 @@ impl Walker<'_, '_> {
 
     fn expression(&mut self, node: &Node) -> Outcome {
         Ok(match node {
+            Node::TooDeep if self.is_inline() => {
+                self.shell.give_up(Limit::Nesting);
+                return Err(Jump::Exit);
+            }
             Node::Nothing => Value::Nothing,
             Node::Bool(truth) => Value::Bool(*truth),
             Node::Number(number) => Value::Number(*number),

@@ -1,9 +1,10 @@
 //! What leaves a script other than through files: output, programs, code, requests and SQL.
 
 use super::value::{Args, Value};
-use super::{LARGEST_SOURCE, Outcome, Walker};
+use super::{Outcome, Walker};
 use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Shell, hole};
+use crate::limits::SCRIPT_BYTES;
 use crate::syntax::script::{self, Language};
 
 impl Walker<'_, '_> {
@@ -75,7 +76,7 @@ impl Walker<'_, '_> {
 
     /// Runs text as code of the script's own language.
     pub(super) fn run_code(&mut self, code: &Value) -> Outcome {
-        match self.shell.code(&code.to_text()).filter(|code| code.len() < LARGEST_SOURCE) {
+        match self.shell.code(&code.to_text()).filter(|code| code.len() < SCRIPT_BYTES) {
             Some(code) => {
                 self.nodes += code.len();
                 self.eval(&script::parse(self.script.language, &code))
@@ -126,7 +127,7 @@ impl Walker<'_, '_> {
         let takes_sql = ["exec", "query", "run", "prepare", "raw", "do", "unsafe"];
         if takes_sql.iter().any(|start| method.trim_start_matches('$').starts_with(start)) {
             let statement = self.revealed(&args.at(0)).to_text();
-            if self.sql.len() < LARGEST_SOURCE {
+            if self.sql.len() < SCRIPT_BYTES {
                 self.sql += &format!("{statement};\n");
             }
         }

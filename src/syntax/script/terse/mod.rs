@@ -12,15 +12,17 @@ struct Parser<'a> {
     language: Language,
     rest: &'a str,
     depth: usize,
+    is_too_deep: bool,
 }
 
 pub(super) fn parse(language: Language, source: &str) -> Node {
-    let mut parser = Parser { language, rest: source, depth: 0 };
+    let mut parser = Parser { language, rest: source, depth: 0, is_too_deep: false };
     let mut statements = Vec::new();
     let is_whole = parser.statements(&mut statements).is_some() && parser.peek().is_none();
     // Perl's subroutines can be called above their place.
     statements.sort_by_key(|statement| !matches!(statement, Node::Declare(..)));
     statements.extend((!is_whole).then_some(Node::Unread));
+    statements.extend(parser.is_too_deep.then_some(Node::TooDeep));
     Node::Block(statements)
 }
 
@@ -44,7 +46,8 @@ impl Parser<'_> {
 
     fn deepen(&mut self) -> Option<()> {
         self.depth += 1;
-        (self.depth < DEEPEST).then_some(())
+        self.is_too_deep |= self.depth > DEEPEST;
+        (!self.is_too_deep).then_some(())
     }
 
     fn sequence(&mut self) -> Option<Node> {
