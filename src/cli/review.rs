@@ -5,7 +5,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use console::style;
-use similar::TextDiff;
 
 use super::{output, prompt};
 use crate::context::Context;
@@ -108,8 +107,9 @@ fn diff(cx: &Context, change: &Change) {
         None => ("/dev/null".to_owned(), String::new()),
     };
     let ((old_name, old), (new_name, new)) = (side("a", &change.before), side("b", &change.after));
-    let patch =
-        TextDiff::from_lines(&old, &new).unified_diff().header(&old_name, &new_name).to_string();
+    let mut options = diffy::DiffOptions::new();
+    options.set_original_filename(old_name).set_modified_filename(new_name);
+    let patch = options.create_patch(&old, &new).to_string();
     if !std::io::stdout().is_terminal() {
         return output::line(patch);
     }

@@ -1,12 +1,10 @@
 //! An offer and its outcome, for people and as JSON.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
 use console::style;
 use serde_json::{Value, json};
-use similar::TextDiff;
 
 use crate::checks::undo::preview::{Preview, Previewer};
 use crate::checks::undo::restore::Outcome;
@@ -124,10 +122,13 @@ fn print_diff(preview: Preview, amount: Diff) {
             return output::line(style(format!("    not shown: {why}")).dim());
         }
     };
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&now, &saved);
-    let patch = diff.unified_diff().missing_newline_hint(false).to_string();
+    let patch = diffy::create_patch(&now, &saved);
+    let patch =
+        diffy::PatchFormatter::new().missing_newline_message(false).fmt_patch(&patch).to_string();
+    // The first two lines would name the file again.
+    let lines: Vec<_> = patch.lines().skip(2).collect();
     let most = if amount == Diff::Whole { usize::MAX } else { DIFF_LINES_SHOWN };
-    for line in patch.lines().take(most) {
+    for line in lines.iter().take(most) {
         let shown = style(format!("    {}", text::printable(&line.replace('\t', "    "), 200)));
         output::line(match line.chars().next() {
             Some('+') => shown.green(),
@@ -135,7 +136,7 @@ fn print_diff(preview: Preview, amount: Diff) {
             _ => shown.dim(),
         });
     }
-    if let Some(more) = patch.lines().count().checked_sub(most).filter(|&more| more > 0) {
+    if let Some(more) = lines.len().checked_sub(most).filter(|&more| more > 0) {
         output::line(style(format!("    and {}", text::count(more, "more line"))).dim());
     }
 }
