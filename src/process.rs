@@ -15,13 +15,46 @@ const REAP_POLL: Duration = Duration::from_micros(20);
 ///
 /// At the deadline the whole process group is killed and the error is [`ErrorKind::TimedOut`].
 pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Output> {
-    os::start_own_group(command);
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    converse(&mut child, input, Instant::now() + timeout).inspect_err(|_| {
-        os::kill_group(&child);
-        let _ = child.wait();
-    })
+    Running::spawn(command.stdin(stdin), timeout)?.converse(input)
+}
+
+/// A child that works while we do. Dropping it unfinished kills its process group.
+#[derive(Debug)]
+pub struct Running {
+    child: Child,
+    deadline: Instant,
+    has_ended: bool,
+}
+
+impl Running {
+    /// Like [`run`] with no input, but does not wait.
+    pub fn start(command: &mut Command, timeout: Duration) -> io::Result<Self> {
+        Self::spawn(command.stdin(Stdio::null()), timeout)
+    }
+
+    pub fn finish(self) -> io::Result<Output> {
+        self.converse(b"")
+    }
+
+    fn spawn(command: &mut Command, timeout: Duration) -> io::Result<Self> {
+        os::start_own_group(command);
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        Ok(Self { child, deadline: Instant::now() + timeout, has_ended: false })
+    }
+
+    fn converse(mut self, input: &[u8]) -> io::Result<Output> {
+        converse(&mut self.child, input, self.deadline).inspect(|_| self.has_ended = true)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if !self.has_ended {
+            os::kill_group(&self.child);
+            let _ = self.child.wait();
+        }
+    }
 }
 
 fn converse(child: &mut Child, mut input: &[u8], deadline: Instant) -> io::Result<Output> {

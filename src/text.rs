@@ -46,8 +46,15 @@ fn is_invisible(c: char) -> bool {
 
 /// Whether `word` is in a list parted by spaces.
 pub fn listed(list: &str, word: &str) -> bool {
-    // Most words are ruled out by the quicker search.
-    !word.is_empty() && list.contains(word) && list.split(' ').any(|entry| entry == word)
+    // Every command is looked up in many lists, and this is far quicker than splitting them.
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let is_at = |start: usize| {
+        let after = list[start..].strip_prefix(word);
+        (start == 0 || list[start - 1] == b' ')
+            && after.is_some_and(|after| after.first().is_none_or(|&next| next == b' '))
+    };
+    word.first().is_some_and(|&first| memchr::memchr_iter(first, list).any(is_at))
+        && !word.contains(&b' ')
 }
 
 /// "1 file", "2 files".
@@ -82,6 +89,12 @@ mod tests {
         assert_eq!(printable("a\x1b[2J\nb\u{202e}", 20), "a\u{fffd}[2J b\u{fffd}");
         assert_eq!(printable("abcdef", 4), "abc…");
         assert_eq!(printable("abcd", 4), "abcd");
+    }
+
+    #[test]
+    fn only_whole_words_are_listed() {
+        assert!(["rm", "rmdir", "mv"].iter().all(|word| listed("rmdir rm mv", word)));
+        assert!(!["", "r", "dir", "rm mv", "mvn"].iter().any(|word| listed("rmdir rm mv", word)));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! One look at all the work that a call can reach.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,11 +9,11 @@ use super::reach::{Kind, Reach};
 use super::reader::Reader;
 use super::walk::{self, MOST_FILES_IN_A_FOLDER};
 use crate::context::Context;
-use crate::os;
 use crate::repo::status::{Changed, WorktreeState};
 use crate::repo::{GitError, Repo};
 use crate::stack::rebuildable;
 use crate::state::snapshots::{Digest, Entry, File, Gap, Name, Staged, Standing, Tree, TreeKind};
+use crate::{os, paths};
 
 /// Parallel workers' checkouts. Their own calls save them, and each would cost every other call
 /// a whole status.
@@ -32,7 +33,8 @@ pub struct Look<'a> {
 /// A tree in the making.
 #[derive(Default)]
 struct Listed {
-    files: BTreeMap<PathBuf, (Standing, Option<Staged>)>,
+    /// Of two entries for one path, the last counts.
+    files: Vec<(PathBuf, (Standing, Option<Staged>))>,
     too_large: Vec<PathBuf>,
     checkouts: Vec<PathBuf>,
 }
@@ -53,9 +55,11 @@ impl Look<'_> {
             if !seen.insert(root.clone()) {
                 continue;
             }
-            let earlier =
-                latest.get(&*root).and_then(|&tree| self.reader.store.read_tree(tree).ok());
-            let Some((mut tree, inner)) = self.at(&root, kind, earlier.as_ref()) else { continue };
+            let store = self.reader.store;
+            let earlier = LazyCell::new(|| store.read_tree(*latest.get(&*root)?).ok());
+            let Some((mut tree, inner)) = self.at(&root, kind, &|| earlier.as_ref()) else {
+                continue;
+            };
             let inner = inner.into_iter().filter(|inner| self.is_within_reach(inner));
             roots.extend(inner.map(|inner| (inner, TreeKind::Checkout)));
             if let Some(repo) = self.cx.repos.at(&root).filter(|_| kind == TreeKind::Checkout) {
@@ -73,7 +77,7 @@ impl Look<'_> {
     /// The second look at one tree. A checkout that is gone or broken yields no files.
     pub fn again(&mut self, earlier: &Tree) -> Tree {
         let looked = (earlier.kind != TreeKind::GitData)
-            .then(|| self.at(&earlier.root, earlier.kind, Some(earlier)));
+            .then(|| self.at(&earlier.root, earlier.kind, &|| Some(earlier)));
         let empty = || Tree { root: earlier.root.clone(), ..Tree::default() };
         looked.flatten().map_or_else(empty, |(tree, _)| tree)
     }
@@ -130,12 +134,12 @@ impl Look<'_> {
         parts.filter(|path| path.exists()).map(|path| path.0.clone()).collect()
     }
 
-    /// One tree, and the tops of the checkouts inside it.
-    fn at(
+    /// One tree, and the tops of the checkouts inside it. `earlier` is fetched while git works.
+    fn at<'t>(
         &mut self,
         root: &Path,
         kind: TreeKind,
-        earlier: Option<&Tree>,
+        earlier: &dyn Fn() -> Option<&'t Tree>,
     ) -> Option<(Tree, Vec<PathBuf>)> {
         let mut tree = Tree { root: root.into(), kind, ..Tree::default() };
         let mut listed = Listed::default();
@@ -148,6 +152,8 @@ impl Look<'_> {
             TreeKind::Files => listed.add_below(self.cx, root, Standing::Untracked),
             TreeKind::GitData => listed.add(walk::git_data_below(root), Standing::Ignored),
         }
+        let earlier = earlier();
+        listed.files.sort_by(|a, b| paths::order(&a.0, &b.0));
         let (paths, facts): (Vec<_>, Vec<_>) = listed.files.into_iter().unzip();
         let files = self.reader.read(&paths, earlier, |path| self.reach.foresees(path));
         let entries = paths.into_iter().zip(facts).zip(files);
@@ -167,26 +173,29 @@ impl Look<'_> {
         Some((tree, listed.checkouts))
     }
 
-    fn list_checkout(
-        &self,
+    fn list_checkout<'t>(
+        &mut self,
         repo: &Repo,
         tree: &mut Tree,
         listed: &mut Listed,
-        earlier: Option<&Tree>,
+        earlier: &dyn Fn() -> Option<&'t Tree>,
     ) -> Result<(), GitError> {
-        let status = repo.status()?;
+        let stamp_ahead = || earlier().into_iter().for_each(|tree| self.reader.stamp_ahead(tree));
+        let status = repo.status_while(stamp_ahead)?;
         (tree.head, tree.tips) = (status.head.clone(), repo.tips()?);
         tree.common_dir = Some(repo.common_dir.as_path().into());
         listed.checkouts.clone_from(&status.nested);
         listed.files.extend(status.changed.iter().map(|file| (file.path.clone(), facts_of(file))));
-        let is_work = |path: &&PathBuf| {
-            let mut folders = path.ancestors().skip(1).take_while(|&folder| folder != repo.root);
-            !folders.any(walk::is_tool_folder) && !rebuildable::is_configured(self.cx, path)
+        let may_hold_work = |siblings: &&[PathBuf]| {
+            let folders = siblings[0].ancestors().skip(1);
+            !folders.take_while(|&folder| folder != repo.root).any(walk::is_tool_folder)
         };
-        listed
-            .add_untracked(&repo.root, status.untracked.iter().filter(is_work).cloned().collect());
+        let untracked = status.untracked.chunk_by(|a, b| folder_of(a) == folder_of(b));
+        let untracked = untracked.filter(may_hold_work).flatten();
+        let untracked = untracked.filter(|path| !rebuildable::is_configured(self.cx, path));
+        listed.add_untracked(&repo.root, untracked.cloned().collect());
         for path in &status.ignored {
-            if earlier.is_some_and(|tree| tree.files.contains_key(&**path))
+            if earlier().is_some_and(|tree| tree.files.contains_key(&**path))
                 || !rebuildable::is_rebuildable(self.cx, path)
             {
                 listed.add_below(self.cx, path, Standing::Ignored);
@@ -262,6 +271,12 @@ impl Listed {
     }
 }
 
+/// [`Path::parent`] for telling siblings apart, without the cost of parsing.
+fn folder_of(file: &Path) -> &[u8] {
+    let bytes = file.as_os_str().as_encoded_bytes();
+    &bytes[..bytes.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]
+}
+
 fn facts_of(file: &Changed) -> (Standing, Option<Staged>) {
     let standing = match file.worktree {
         WorktreeState::Same => Standing::Staged,
@@ -285,7 +300,9 @@ fn uncovered_folder() -> Entry {
 /// A private folder must not come back open to others.
 fn unusual_folder_modes(tree: &Tree) -> BTreeMap<Name, u32> {
     let mut folders = BTreeSet::new();
-    for path in tree.files.keys() {
+    let mut files: Vec<_> = tree.files.keys().collect();
+    files.dedup_by_key(|file| folder_of(file));
+    for path in files {
         for folder in path.ancestors().skip(1) {
             if folder.as_os_str().len() < tree.root.as_os_str().len()
                 || !folders.insert(folder.as_os_str())

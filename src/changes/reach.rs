@@ -159,5 +159,5 @@ impl Reach {
 }
 
 pub fn covers(paths: &BTreeSet<Name>, path: &Path) -> bool {
-    path.ancestors().any(|above| paths.contains(above))
+    !paths.is_empty() && path.ancestors().any(|above| paths.contains(above))
 }

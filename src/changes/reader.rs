@@ -1,6 +1,8 @@
 //! Brings files into the store, within its bounds, reading only those that have changed.
 
-use std::fs::{self, Metadata};
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -8,13 +10,15 @@ use std::time::{Duration, Instant};
 
 use crate::limits;
 use crate::os::{self, Stamp};
-use crate::state::snapshots::{self, Blob, File, Gap, Store, Tree};
+use crate::state::snapshots::{self, Blob, File, Gap, Name, Store, Tree};
 
 /// Below this much work, starting threads costs more than it saves.
 const WORTH_SHARING_BYTES: u64 = 2 << 20;
 /// Creating a file costs about as much as copying this much.
 const BYTES_PER_FILE: u64 = 32 << 10;
 const MOST_THREADS: usize = 4;
+/// The stored copies that one look checks for damage, besides urgent ones. Others get their turn.
+const MOST_CHECKED: usize = 256;
 
 pub struct Reader<'a> {
     pub store: &'a Store,
@@ -24,6 +28,8 @@ pub struct Reader<'a> {
     pub started: i64,
     deadline: Instant,
     room: u64,
+    /// Files that were stamped while git was at work.
+    stamped: HashMap<OsString, Option<File>>,
     /// The first time that the store could not be written.
     pub failure: Option<io::Error>,
 }
@@ -43,12 +49,19 @@ impl<'a> Reader<'a> {
             started: snapshots::now_ns(),
             deadline: Instant::now() + limits::WORK,
             room: store.bounds.snapshot_bytes(),
+            stamped: HashMap::new(),
             failure: None,
         }
     }
 
     pub fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Stamps the files of an earlier look, since the next [`Self::read`] will want most of them.
+    pub fn stamp_ahead(&mut self, earlier: &Tree) {
+        let stamp = |path: &Name| (path.as_os_str().to_owned(), self.stamp(path));
+        self.stamped = earlier.files.keys().map(stamp).collect();
     }
 
     /// Each path as it is now, or `None` where there is no file or symlink. Where room or time
@@ -59,18 +72,25 @@ impl<'a> Reader<'a> {
         earlier: Option<&Tree>,
         is_urgent: impl Fn(&Path) -> bool,
     ) -> Vec<Option<File>> {
-        let stamp = |path| fs::symlink_metadata(path).ok().and_then(|found| self.unread(&found));
+        let stamped = std::mem::take(&mut self.stamped);
+        let stamp = |path: &PathBuf| {
+            stamped.get(path.as_os_str()).copied().unwrap_or_else(|| self.stamp(path))
+        };
         let mut files: Vec<_> = paths.iter().map(stamp).collect();
+        let earlier = earlier.filter(|_| !paths.is_empty()).map(Tree::by_name).unwrap_or_default();
+        let turns = paths.len().div_ceil(MOST_CHECKED).max(1);
+        let turn = (self.started / 1000) as usize % turns;
         let mut unread = Vec::new();
-        for (path, file) in paths.iter().zip(&mut files) {
+        for (position, (path, file)) in paths.iter().zip(&mut files).enumerate() {
             let Some(file) = file.as_mut().filter(|_| self.keeps_contents) else { continue };
-            let known = earlier.and_then(|tree| tree.files.get(&**path)?.file);
+            let known = earlier.get(path.as_os_str()).and_then(|entry| entry.file);
             let known = known.filter(|known| known.stamp == file.stamp && !known.is_racy);
-            match known.and_then(|known| known.contents.ok()) {
-                Some(blob) if self.store.objects.has(blob) && self.take_room(blob.size).is_ok() => {
-                    file.contents = Ok(blob);
-                }
-                _ => unread.push(Unread { path, file, is_urgent: is_urgent(path) }),
+            let is_urgent = is_urgent(path);
+            let is_checked = is_urgent || position % turns == turn;
+            let is_stored = |&blob: &Blob| !is_checked || self.store.objects.has(blob);
+            match known.and_then(|known| known.contents.ok()).filter(is_stored) {
+                Some(blob) if self.take_room(blob.size).is_ok() => file.contents = Ok(blob),
+                _ => unread.push(Unread { path, file, is_urgent }),
             }
         }
         unread.sort_by_key(|one| (!one.is_urgent, one.file.stamp.size));
@@ -94,7 +114,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn unread(&self, metadata: &Metadata) -> Option<File> {
+    fn stamp(&self, path: &Path) -> Option<File> {
+        let metadata = &fs::symlink_metadata(path).ok()?;
         let stamp = Stamp::of(metadata);
         (metadata.is_file() || metadata.is_symlink()).then(|| File {
             contents: Err(Gap::NotWritten),

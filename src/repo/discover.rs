@@ -1,7 +1,8 @@
 //! Finds the repository around a path from the file system alone, which is far cheaper than git.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -12,7 +13,7 @@ use crate::{os, paths};
 /// Every repository that this call has met, so that each is asked once.
 #[derive(Debug, Default)]
 pub struct Repos {
-    by_folder: RefCell<BTreeMap<PathBuf, Option<Rc<Repo>>>>,
+    by_folder: RefCell<HashMap<OsString, Option<Rc<Repo>>>>,
 }
 
 impl Repos {
@@ -23,11 +24,11 @@ impl Repos {
 
     /// The work tree whose top is exactly `folder`.
     pub fn at(&self, folder: &Path) -> Option<Rc<Repo>> {
-        if let Some(known) = self.by_folder.borrow().get(folder) {
+        if let Some(known) = self.by_folder.borrow().get(folder.as_os_str()) {
             return known.clone();
         }
         let repo = Repo::open(folder, &folder.join(".git")).map(Rc::new);
-        self.by_folder.borrow_mut().insert(folder.to_path_buf(), repo.clone());
+        self.by_folder.borrow_mut().insert(folder.into(), repo.clone());
         repo
     }
 

@@ -2,8 +2,8 @@
 //! network, and no say for the variables that hookkit happens to inherit.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::process::{Command, Output};
+use std::{fs, io};
 
 use memchr::memmem;
 
@@ -69,7 +69,7 @@ impl Repo {
         stdout_of(&mut self.command(args)?, input)
     }
 
-    /// A harmless git command, for a caller that needs the exit status or another thread.
+    /// A harmless git command, for a caller that needs the exit status or has other work.
     ///
     /// Merge drivers stay on, so `merge-tree` is not harmless.
     pub(super) fn command<S: AsRef<OsStr>>(&self, args: &[S]) -> Result<Command, GitError> {
@@ -156,18 +156,24 @@ impl Repo {
 }
 
 impl GitError {
+    pub(super) fn not_run(error: io::Error) -> Self {
+        Self(format!("cannot run git: {error}"))
+    }
+
     pub(super) fn said(output: &Output) -> Self {
         Self(text::printable(text::decode(&output.stderr).trim(), 200))
     }
 }
 
 pub(super) fn output_of(git: &mut Command, input: &[u8]) -> Result<Output, GitError> {
-    process::run(git, input, limits::WORK)
-        .map_err(|error| GitError(format!("cannot run git: {error}")))
+    process::run(git, input, limits::WORK).map_err(GitError::not_run)
 }
 
 pub(super) fn stdout_of(git: &mut Command, input: &[u8]) -> Result<Vec<u8>, GitError> {
-    let output = output_of(git, input)?;
+    stdout_on_success(output_of(git, input)?)
+}
+
+pub(super) fn stdout_on_success(output: Output) -> Result<Vec<u8>, GitError> {
     if output.status.success() { Ok(output.stdout) } else { Err(GitError::said(&output)) }
 }
 

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::thread;
 
-use super::git::{output_of, records, stdout_of};
+use super::git::{output_of, records, stdout_of, stdout_on_success};
 use super::index::{self, Overlooked};
 use super::{GitError, Repo};
-use crate::os;
+use crate::process::Running;
+use crate::{limits, os, paths};
 
 /// Each option overrides a setting that could hide work or cost time. Git would look inside a
 /// submodule with that submodule's filters on, so each gets a status of its own instead.
@@ -74,7 +74,17 @@ pub(super) type Limited = Vec<(Vec<PathBuf>, Rc<Status>)>;
 
 impl Repo {
     pub fn status(&self) -> Result<&Status, GitError> {
-        self.status.get_or_init(|| self.read_status(&[])).as_ref().map_err(GitError::clone)
+        self.status_while(|| ())
+    }
+
+    /// The status. If git has yet to be asked, `meanwhile` runs while it works.
+    pub fn status_while(&self, meanwhile: impl FnOnce()) -> Result<&Status, GitError> {
+        let read = || {
+            let git = self.start_status(&[])?;
+            meanwhile();
+            self.finish_status(git, &[])
+        };
+        self.status.get_or_init(read).as_ref().map_err(GitError::clone)
     }
 
     /// The part of the status that lies at or below some resolved paths, with any ignored folder
@@ -88,7 +98,9 @@ impl Repo {
         let worth_limiting =
             self.status.get().is_none() && (1..=MOST_PATHSPECS).contains(&paths.len());
         let status = Rc::new(match pathspecs.filter(|_| worth_limiting) {
-            Some(pathspecs) => self.read_status(&pathspecs)?.limited_to(&paths),
+            Some(pathspecs) => {
+                self.finish_status(self.start_status(&pathspecs)?, &pathspecs)?.limited_to(&paths)
+            }
             None => self.status()?.limited_to(&paths),
         });
         self.limited.borrow_mut().push((paths, Rc::clone(&status)));
@@ -119,29 +131,29 @@ impl Repo {
         Some(pathspec)
     }
 
-    fn read_status(&self, pathspecs: &[OsString]) -> Result<Status, GitError> {
-        let (mut status, mut list) = (self.command(STATUS)?, self.command(index::LIST)?);
-        let git_dir = self.git_dir.as_path();
-        let (report, listing) = thread::scope(|scope| {
-            let listing = scope.spawn(|| {
-                if index::is_plain(git_dir) {
-                    return Ok(Vec::new());
-                }
-                stdout_of(list.args(pathspecs), b"")
-            });
-            (stdout_of(status.args(pathspecs), b""), listing.join())
-        });
-        let mut status = Status::parse(&self.root, &report?)?;
-        let listing = listing.map_err(|_| GitError("cannot read the index".into()))??;
+    fn start_status(&self, pathspecs: &[OsString]) -> Result<Running, GitError> {
+        Running::start(self.command(STATUS)?.args(pathspecs), limits::WORK)
+            .map_err(GitError::not_run)
+    }
+
+    fn finish_status(&self, git: Running, pathspecs: &[OsString]) -> Result<Status, GitError> {
+        let listing = if index::is_plain(&self.git_dir) {
+            Ok(Vec::new())
+        } else {
+            stdout_of(self.command(index::LIST)?.args(pathspecs), b"")
+        };
+        let report = stdout_on_success(git.finish().map_err(GitError::not_run)?)?;
+        let mut status = Status::parse(&self.root, &report)?;
+        let listing = listing?;
         let overlooked = Overlooked::parse(&self.root, &listing);
         let checked_out = |submodule: &PathBuf| submodule.join(".git").exists();
         status.nested.extend(overlooked.submodules.into_iter().filter(checked_out));
         status.add_hidden_edits(self.differing(overlooked.hidden)?);
         self.clear_lfs_files(&mut status.changed)?;
-        status.changed.sort_by(|a, b| a.path.cmp(&b.path));
-        for paths in [&mut status.untracked, &mut status.ignored, &mut status.nested] {
-            paths.sort();
-            paths.dedup();
+        status.changed.sort_by(|a, b| paths::order(&a.path, &b.path));
+        for list in [&mut status.untracked, &mut status.ignored, &mut status.nested] {
+            list.sort_by(|a, b| paths::order(a, b));
+            list.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
         }
         Ok(status)
     }

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use crate::effect::Step;
 use crate::programs::git::EXPORTS;
 use crate::repo::Repo;
+use crate::state::snapshots::Name;
 
 pub type WorkId = usize;
 
@@ -122,7 +123,7 @@ struct Entry {
 #[derive(Debug, Default)]
 pub struct Ledger {
     entries: Vec<Entry>,
-    places: BTreeMap<PathBuf, Vec<Holding>>,
+    places: BTreeMap<Name, Vec<Holding>>,
     /// What the current step has taken out of a place, and what it has put in a lasting one.
     struck: BTreeMap<WorkId, Blow>,
     carried: BTreeSet<WorkId>,
@@ -146,7 +147,7 @@ impl Ledger {
     /// Records that `inner` is part of `outer`, and so has been wherever that has.
     pub fn include(&mut self, inner: WorkId, outer: WorkId) {
         for place in self.entries[outer].lasting.clone() {
-            let holdings = self.places[&place].iter().filter(|holding| holding.work == outer);
+            let holdings = self.places[&*place].iter().filter(|holding| holding.work == outer);
             for holding in holdings.cloned().collect::<Vec<_>>() {
                 self.insert(place.clone(), Holding { work: inner, ..holding }, true);
             }
@@ -157,7 +158,7 @@ impl Ledger {
     pub fn places_in(&self, folder: &Path) -> Vec<PathBuf> {
         let onward = self.places.range::<Path, _>((Bound::Included(folder), Bound::Unbounded));
         onward
-            .map(|(place, _)| place)
+            .map(|(place, _)| &place.0)
             .take_while(|place| place.starts_with(folder))
             .cloned()
             .collect()
@@ -229,7 +230,7 @@ impl Ledger {
         let carried = std::mem::take(&mut self.carried);
         for (work, blow) in std::mem::take(&mut self.struck) {
             let entry = &self.entries[work];
-            let mut holdings = entry.lasting.iter().flat_map(|place| &self.places[place]);
+            let mut holdings = entry.lasting.iter().flat_map(|place| &self.places[&**place]);
             let is_safe = entry.work.kind == Kind::Borrowed
                 || carried.contains(&work)
                 || holdings.any(|held| {
@@ -252,7 +253,7 @@ impl Ledger {
         if lasting && !self.entries[holding.work].lasting.contains(&place) {
             self.entries[holding.work].lasting.push(place.clone());
         }
-        self.places.entry(place).or_default().push(holding);
+        self.places.entry(Name(place)).or_default().push(holding);
     }
 }
 

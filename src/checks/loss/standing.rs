@@ -35,7 +35,7 @@ impl Replay<'_> {
             let staged = self.ledger.places_in(&in_index(repo, folder));
             files.extend(staged.iter().map(|place| rebased(place, &index, &repo.root)));
         }
-        files.sort_unstable();
+        files.sort_by(|a, b| crate::paths::order(a, b));
         files.dedup();
         files.retain(|file| paths.matches(file) && self.belongs_to(repo, file));
         Ok(files)

@@ -1,7 +1,9 @@
 //! What the store's files hold. `docs/undo.md` describes the same.
 
 use std::borrow::Borrow;
-use std::collections::BTreeMap;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsStr;
 use std::fmt;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -10,10 +12,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Digest;
 use crate::os::{self, Stamp};
+use crate::paths;
 use crate::repo::tips::Tips;
 
-/// An absolute path that survives JSON even if it is not UTF-8.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// A resolved path that survives JSON even if it is not UTF-8.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Name(pub PathBuf);
 
 /// The work as it was before one call.
@@ -38,6 +41,7 @@ pub struct Snapshot {
 pub struct Tree {
     pub root: Name,
     pub kind: TreeKind,
+    #[serde(deserialize_with = "sorted_map")]
     pub files: BTreeMap<Name, Entry>,
     /// The permissions of the folders on the way to the files, where they are not the usual ones.
     pub folder_modes: BTreeMap<Name, u32>,
@@ -64,7 +68,6 @@ pub struct Entry {
     pub standing: Standing,
     /// `None` for a tracked file that has been deleted.
     pub file: Option<File>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub staged: Option<Staged>,
 }
 
@@ -154,6 +157,11 @@ impl Snapshot {
 }
 
 impl Tree {
+    /// The files, for looking up many of them.
+    pub fn by_name(&self) -> HashMap<&OsStr, &Entry> {
+        self.files.iter().map(|(path, entry)| (path.as_os_str(), entry)).collect()
+    }
+
     pub fn blobs(&self) -> impl Iterator<Item = Blob> {
         let files = self.files.values().flat_map(|entry| [entry.blob(), entry.staged_blob()]);
         files.chain([self.unpushed]).flatten()
@@ -218,6 +226,18 @@ impl From<&Path> for Name {
     }
 }
 
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        paths::order(self, other)
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 impl Deref for Name {
     type Target = Path;
 
@@ -234,12 +254,26 @@ impl Borrow<Path> for Name {
 
 impl Serialize for Name {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(&os::to_text(&self.0))
+        if out.is_human_readable() {
+            out.serialize_str(&os::to_text(&self.0))
+        } else {
+            out.serialize_bytes(self.as_os_str().as_encoded_bytes())
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Name {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        String::deserialize(from).map(|text| Self(os::to_path(&text)))
+        if from.is_human_readable() {
+            String::deserialize(from).map(|text| Self(os::to_path(&text)))
+        } else {
+            <&[u8]>::deserialize(from).map(|bytes| os::path_from_bytes(bytes).into())
+        }
     }
+}
+
+/// Postcard writes a map as a list of pairs. Building one from those at once is far quicker than
+/// inserting each.
+fn sorted_map<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<Name, Entry>, D::Error> {
+    Vec::<(Name, Entry)>::deserialize(from).map(BTreeMap::from_iter)
 }

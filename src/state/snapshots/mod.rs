@@ -122,7 +122,7 @@ impl Store {
     }
 
     pub fn read_tree(&self, digest: Digest) -> Result<Tree> {
-        let tree = self.objects.read(digest).and_then(|json| Ok(serde_json::from_slice(&json)?));
+        let tree = self.objects.read(digest).and_then(|bytes| Ok(postcard::from_bytes(&bytes)?));
         tree.inspect_err(|_| self.was_damaged.set(true))
     }
 
@@ -131,7 +131,7 @@ impl Store {
     }
 
     pub fn write_tree(&self, tree: &Tree) -> Result<Digest> {
-        let stored = self.objects.put(&serde_json::to_vec(tree)?);
+        let stored = self.objects.put(&postcard::to_stdvec(tree)?);
         Ok(stored.with_context(|| format!("cannot write in {}", self.dir.display()))?.digest)
     }
 

@@ -38,13 +38,22 @@ impl Digest {
 
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(&self.0.to_hex())
+        if out.is_human_readable() {
+            out.serialize_str(&self.0.to_hex())
+        } else {
+            out.serialize_bytes(self.0.as_bytes())
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Self::parse(<&str>::deserialize(from)?).ok_or_else(|| de::Error::custom("not a hash"))
+        let digest = if from.is_human_readable() {
+            Self::parse(<&str>::deserialize(from)?)
+        } else {
+            blake3::Hash::from_slice(<&[u8]>::deserialize(from)?).ok().map(Self)
+        };
+        digest.ok_or_else(|| de::Error::custom("not a hash"))
     }
 }
 
