@@ -203,7 +203,8 @@ impl<'cx> Shell<'cx> {
         self.gave_up = true;
     }
 
-    fn consult(&self, text: &str) {
+    /// Asks for the second evaluation, if `text` holds a listing that was skipped.
+    pub fn consult(&self, text: &str) {
         if !text.is_ascii() && text.contains(hole::SKIPPED) {
             self.consulted_skipped.set(true);
         }

@@ -25,7 +25,10 @@ impl Shell<'_> {
         }
         let outer = self.streams.clone();
         let mut open = Vec::new();
-        let opened = redirects.iter().all(|redirect| self.open(redirect, &mut open));
+        // In `sort < a > a`, the file is empty by the time that it is read.
+        let (reads, others): (Vec<_>, Vec<_>) =
+            redirects.iter().partition(|redirect| matches!(redirect.kind, RedirectKind::Read));
+        let opened = others.iter().chain(&reads).all(|redirect| self.open(redirect, &mut open));
         let status = if opened { body(self) } else { Status::Failed };
         self.streams = outer;
         for (buffer, destination) in open {

@@ -253,6 +253,10 @@ fn a_commit_or_stash_that_git_may_refuse_saves_nothing() {
          stop loss :: git commit -m x; git reset --hard
          pass :: git add a.txt; git commit -m x; git reset --hard",
         );
+    repository("echo new > new.txt; git add -N new.txt; echo more >> a.txt").assert_rows(
+        "stop loss :: git stash; git reset --hard
+         pass :: git add -A; git stash; git reset --hard",
+    );
     for hooks in ["folder=.git/hooks", "folder=.husky; git config core.hooksPath .husky"] {
         repository(&format!(
             "{hooks}; mkdir -p $folder; touch $folder/pre-commit; chmod +x $folder/pre-commit

@@ -53,6 +53,12 @@ impl Replay<'_> {
         }))
     }
 
+    /// Whether `git add -N` has left an entry that git may fail to stash.
+    pub(super) fn has_intent_to_add(&self, repo: &Repo) -> Result<bool> {
+        let is_left = |change: &Changed| !self.tracking.contains_key(&change.path);
+        Ok(repo.status()?.changed.iter().any(|change| is_intent_to_add(change) && is_left(change)))
+    }
+
     pub(super) fn has_nothing_to_commit(&self, repo: &Repo, stages_all: bool) -> Result<bool> {
         let status = repo.status()?;
         let is_unstaged = |change: &Changed| {
@@ -85,6 +91,10 @@ fn is_followed(action: &GitAction) -> bool {
         GitAction::Add { .. } | GitAction::SetRef { .. } | GitAction::Push(_) => true,
         _ => false,
     }
+}
+
+pub fn is_intent_to_add(change: &Changed) -> bool {
+    change.head.is_none() && change.index.is_none() && change.worktree == WorktreeState::Modified
 }
 
 pub fn has_commit_hook(repo: &Repo) -> Result<bool> {

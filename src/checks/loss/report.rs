@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::ledger::{Blow, Kind, Loss, Work};
+use super::refusals::is_intent_to_add;
 use super::replay::{Replay, Result};
 use super::standing::change_of;
 use super::{COMMITS, IGNORED, OUTSIDE_GIT, STASH, UNCOMMITTED};
@@ -167,9 +168,11 @@ fn holder_name(kind: &Kind) -> Option<String> {
 
 /// Git stashes nothing before the first commit or amid conflicts, and no edit that it overlooks.
 fn can_stash(repo: &Repo, work: &Work) -> bool {
-    let is_conflict = |change: &Changed| matches!(change.worktree, WorktreeState::Conflict { .. });
+    let is_in_the_way = |change: &Changed| {
+        matches!(change.worktree, WorktreeState::Conflict { .. }) || is_intent_to_add(change)
+    };
     repo.operation().is_none()
-        && repo.status().is_ok_and(|it| it.head.is_some() && !it.changed.iter().any(is_conflict))
+        && repo.status().is_ok_and(|it| it.head.is_some() && !it.changed.iter().any(is_in_the_way))
         && change_of(repo, &work.path).is_ok_and(|change| change.is_none_or(|it| !it.is_hidden))
 }
 

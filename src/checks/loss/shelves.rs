@@ -20,7 +20,9 @@ impl Replay<'_> {
             || self.names_nothing(repo, &stash.paths, stash.reach)?;
         if is_refused && self.heeds_refusals() {
             return Ok(Outcome::Refused);
-        } else if !self.has_something_to_stash(repo, stash)? {
+        } else if !self.has_something_to_stash(repo, stash)?
+            || !self.must_succeed && self.has_intent_to_add(repo)?
+        {
             return Ok(Outcome::Done);
         }
         let number = self.refs.new_commit(head.clone(), Vec::new());

@@ -11,7 +11,7 @@ use self::scope::Scope;
 use super::Model;
 use super::files::walk::{self, Visit};
 use super::files::{base_name, join};
-use super::text::{filter_lines, input};
+use super::text::{filter_lines, input, is_exact};
 use crate::context::Context;
 use crate::effect::Effect;
 use crate::eval::{Extent, Kind, Shell, Status, hole};
@@ -114,6 +114,11 @@ impl Request<'_> {
             || self.query.matcher().is_some_and(|it| !piped.lines().any(|line| it.selects(line)));
         if is_known && self.output == Output::Nothing && misses() {
             Status::Failed
+        } else if self.output == Output::Nothing && self.operands.is_empty() && is_fed_by_git(shell)
+        {
+            shell.consult(&piped);
+            let matcher = self.query.matcher().filter(|_| is_exact(shell, &piped));
+            matcher.map(|it| piped.lines().any(|line| it.selects(line))).into()
         } else {
             Status::Unknown
         }
@@ -225,6 +230,12 @@ impl Request<'_> {
         }
         names.iter().map(|name| format!("{name}{}", self.ends_names_with)).collect()
     }
+}
+
+/// Whether the command before this one is git, as in `git status -s | grep -q .`.
+fn is_fed_by_git(shell: &Shell) -> bool {
+    let mut effects = shell.steps().iter().rev().map(|step| &step.effect);
+    matches!(effects.nth(1), Some(Effect::Run(run)) if run.argv[0] == "git")
 }
 
 /// `None` for what is too large to read, or is no plain file.

@@ -153,7 +153,8 @@ pub(super) fn run_script(
     let started_in = crate::os::to_text(shell.cwd());
     Some(in_folder(shell, folder, |shell| {
         shell.export("INIT_CWD", started_in);
-        shell.export("npm_package_name", manifest.name.clone().unwrap_or_default());
+        shell.export("npm_execpath", "npm");
+        manifest.variables.iter().for_each(|(name, value)| shell.export(name, value.clone()));
         in_order(tasks, |task| {
             let line =
                 with_arguments(&task.lines.concat(), if task.name == name { args } else { &[] });

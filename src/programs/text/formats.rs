@@ -1,7 +1,7 @@
 //! Programs that turn text into another form.
 
 use super::{input, print_narrowed};
-use crate::effect::{Author, WriteMode};
+use crate::effect::{self, Author, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
 use crate::programs::files::author_of;
 use crate::programs::options::Options;
@@ -54,10 +54,30 @@ pub(super) fn jq(shell: &mut Shell, args: &[String]) -> Status {
 pub(super) fn diff(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "-U -C -x --exclude -X -I -L --label -W --width -F");
     if options.has("-q --brief") {
-        return summarize(shell, args);
+        return compare(shell, args);
     }
     let text = input(shell, &options.operands);
     print_narrowed(shell, &(hole::unknown() + &text), Extent::Derived)
+}
+
+/// `cmp` and `diff -q`, which a careful script runs before it deletes a duplicate.
+pub(super) fn compare(shell: &mut Shell, args: &[String]) -> Status {
+    summarize(shell, args);
+    let options = Options::parse(args, "");
+    let [one, other] = options.operands[..] else { return Status::Unknown };
+    let text = |shell: &mut Shell, name| {
+        let path = shell.path(name);
+        shell.costly(|| shell.world.is_sure_of(&path).then_some(()))?;
+        shell.known_text(&path)
+    };
+    let is_plain = options.flags.iter().all(|flag| flag.is("-s --silent --quiet -q --brief"));
+    let texts = is_plain.then(|| text(shell, one).zip(text(shell, other))).flatten();
+    // An edit in place leaves a file's text as it was, as far as the world knows.
+    if texts.is_some_and(|(one, other)| one != other) && effect::is_read_only(shell.steps()) {
+        Status::Failed
+    } else {
+        Status::Unknown
+    }
 }
 
 pub(super) fn base64(shell: &mut Shell, args: &[String]) -> Status {

@@ -1,14 +1,14 @@
 //! Filters that pick, order or count whole lines.
 
 use super::{input, print_narrowed, viewed};
-use crate::effect::{Effect, WriteMode};
+use crate::effect::{self, Effect, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
 use crate::programs::files::author_of;
 use crate::programs::options::Options;
 
 /// Programs whose lines come in an order that cannot be foreseen, or of which we know only the
 /// most that there can be.
-const UNORDERED: &[&str] = &["find", "fd", "rg", "shuf", "comm", "git"];
+const UNORDERED: &[&str] = &["find", "fd", "rg", "shuf", "comm"];
 
 pub(super) fn head_or_tail(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "-n --lines -c --bytes -s --pid");
@@ -37,11 +37,15 @@ pub(super) fn head_or_tail(shell: &mut Shell, args: &[String]) -> Status {
 }
 
 /// Whether each line of `text` is known, and in its place.
-pub(super) fn is_exact(shell: &Shell, text: &str) -> bool {
+pub fn is_exact(shell: &Shell, text: &str) -> bool {
     const RECENT_STEPS: usize = 16;
     let is_unordered = |effect: &Effect| matches!(effect, Effect::Run(run) if run.argv.first().is_some_and(|it| UNORDERED.contains(&it.as_str())));
+    let is_git = |effect: &Effect| matches!(effect, Effect::Run(run) if run.argv[0] == "git");
+    let recent = || shell.steps().iter().rev().take(RECENT_STEPS).map(|step| &step.effect);
+    // Git lists things as they are before the call.
     !hole::has_holes(text)
-        && !shell.steps().iter().rev().take(RECENT_STEPS).any(|step| is_unordered(&step.effect))
+        && !recent().any(is_unordered)
+        && (!recent().any(is_git) || effect::is_read_only(shell.steps()))
 }
 
 pub(super) fn sort(shell: &mut Shell, args: &[String]) -> Status {
@@ -100,6 +104,8 @@ pub(super) fn wc(shell: &mut Shell, args: &[String]) -> Status {
     let text = shell.stdin();
     if args == ["-l"] && is_exact(shell, &text) {
         shell.print(&format!("{}\n", text.matches('\n').count()));
+    } else if text.contains(hole::SKIPPED) {
+        shell.print(&hole::SKIPPED.to_string());
     } else {
         shell.print_unknown();
     }

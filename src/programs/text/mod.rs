@@ -7,6 +7,7 @@ mod lines;
 mod names;
 pub mod sed;
 
+pub use self::lines::is_exact;
 use super::Model;
 use super::files::author_of;
 use super::options::Options;
@@ -37,8 +38,9 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "dos2unix" | "unix2dos" => formats::dos2unix,
         "od" | "hexdump" | "hd" | "strings" | "rev" | "fold" | "fmt" | "column" | "paste"
         | "join" | "expand" | "unexpand" | "pr" | "col" | "envsubst" => formats::reshape,
-        "cmp" | "cksum" | "sum" | "md5" | "md5sum" | "shasum" | "sha1sum" | "sha224sum"
-        | "sha256sum" | "sha384sum" | "sha512sum" | "b2sum" | "b3sum" => formats::summarize,
+        "cmp" => formats::compare,
+        "cksum" | "sum" | "md5" | "md5sum" | "shasum" | "sha1sum" | "sha224sum" | "sha256sum"
+        | "sha384sum" | "sha512sum" | "b2sum" | "b3sum" => formats::summarize,
         "basename" => names::basename,
         "dirname" => names::dirname,
         "realpath" | "grealpath" | "readlink" | "greadlink" => names::realpath,

@@ -57,7 +57,7 @@ const LISTINGS: &[Listing] = &[
         guards: "--list --no-color --no-column",
         needs: "",
         allows: "-a -r -l -v -vv --all --remotes --list --verbose --merged --no-merged --contains \
-            --no-contains --merged= --no-merged= --format= --sort= --no-color",
+            --no-contains --merged= --no-merged= --format --format= --sort= --no-color",
     },
     Listing {
         command: "tag",
@@ -78,6 +78,18 @@ const LISTINGS: &[Listing] = &[
         allows: "-q --quiet --verify --short --short= --abbrev-ref --symbolic-full-name --git-dir \
             --absolute-git-dir --git-common-dir --show-toplevel --show-prefix --show-cdup \
             --git-path --path-format= --is-inside-work-tree --show-superproject-working-tree",
+    },
+    Listing {
+        command: "log",
+        guards: "--no-show-signature --no-color --max-count=5000",
+        needs: "--oneline",
+        allows: "-1 --max-count= --no-merges --first-parent",
+    },
+    Listing {
+        command: "grep",
+        guards: "--no-textconv --no-recurse-submodules --no-color",
+        needs: "-l -L --name-only --files-with-matches",
+        allows: "-z -i -w -E -F -I",
     },
     Listing { command: "merge-base", guards: "", needs: "", allows: "--fork-point" },
     Listing {
@@ -116,6 +128,10 @@ fn harmless(args: &[String]) -> Option<Vec<&str>> {
     // These placeholders run the signature checker.
     let checks_signature =
         |arg: &&str| arg.contains("signature") && arg.contains('%') || arg.contains("%G");
+    // So may a format that the config defines, which is given by name.
+    let is_named_format = |arg: &&str| {
+        (arg.starts_with("--format=") || arg.starts_with("--pretty=")) && !arg.contains('%')
+    };
     let known = format!("{} {}", listing.needs, listing.allows);
     let is_needed = |arg: &&str| {
         let mut letters = arg.chars().skip(1).take_while(|&letter| letter != '-');
@@ -124,6 +140,7 @@ fn harmless(args: &[String]) -> Option<Vec<&str>> {
     let is_harmless = options().all(|arg| is_among(arg, &known))
         && (listing.needs.is_empty() || options().any(is_needed))
         && !rest.iter().any(checks_signature)
+        && !rest.iter().any(is_named_format)
         && !options().any(|arg| arg.starts_with("--sort=") && arg.contains("signature"));
     let ours = listing.command.split(' ').chain(listing.guards.split_whitespace());
     is_harmless.then(|| ours.chain(rest.iter().copied()).collect())
@@ -164,6 +181,9 @@ mod tests {
             "diff --name-only --ext-diff",
             "stash drop",
             "stash list --format=%G?",
+            "stash list --pretty=signed",
+            "log",
+            "grep -l -Ovim x",
             "for-each-ref --format %(signature)",
             "tag --sort=signature",
             "clean -f",

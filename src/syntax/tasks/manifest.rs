@@ -10,6 +10,8 @@ pub struct Manifest {
     pub tasks: Vec<Task>,
     /// Globs for the folders of its workspace's members.
     pub workspaces: Vec<String>,
+    /// What a package manager tells a script of its package, by the variables' names.
+    pub variables: Vec<(String, String)>,
 }
 
 impl Manifest {
@@ -27,7 +29,15 @@ impl Manifest {
             Some(JsonValue::Object(table)) => strings(table.get("packages")),
             list => strings(list),
         };
-        Some(Self { name: root.get_string("name").map(|name| name.to_string()), tasks, workspaces })
+        let config = root.get_object("config").cloned().into_iter().flatten();
+        let config = config.map(|(key, value)| (format!("config_{key}"), strings(Some(&value))));
+        let own = ["name", "version"].map(|key| (key.to_owned(), strings(root.get(key))));
+        let variables = config
+            .chain(own)
+            .map(|(key, value)| (format!("npm_package_{key}"), value.concat()))
+            .collect();
+        let name = root.get_string("name").map(|name| name.to_string());
+        Some(Self { name, tasks, workspaces, variables })
     }
 
     pub fn task(&self, name: &str) -> Option<&Task> {

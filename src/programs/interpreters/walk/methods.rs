@@ -3,7 +3,7 @@
 use super::operators::position;
 use super::value::{Args, Items, Value, any};
 use super::{LONGEST_LIST, Outcome, Walker};
-use crate::effect::WriteMode;
+use crate::effect::{Author, WriteMode};
 
 impl Walker<'_, '_> {
     pub(super) fn method(&mut self, whole: &Value, name: &str, args: &Args) -> Outcome {
@@ -172,6 +172,10 @@ impl Walker<'_, '_> {
             "write" | "writelines" | "writerow" | "writerows" | "puts" | "print" | "<<" | "end" => {
                 let text = self.joined(&args.flattened(), "");
                 self.write(file, WriteMode::Append, &text)
+            }
+            "add" => {
+                let member = self.read(&args.at(0).to_text()).to_text();
+                self.write_as(Author::Program, file, WriteMode::Append, &member)
             }
             "truncate" => self.write(file, WriteMode::Replace, ""),
             "delete" | "unlink" => self.delete(&Value::text(file), false),

@@ -57,6 +57,7 @@ impl Walker<'_, '_> {
             (output, status) = shell.capture(|shell| shell.with_stdin(&input, apart));
             status
         });
+        self.shell.consult(&output);
         match args.option("stdout") {
             Some(Value::OpenFile(file)) => {
                 _ = self.write_as(Author::Program, &file, WriteMode::Append, &output)

@@ -35,6 +35,7 @@ pub(super) const LIBRARY: Library = Library {
         ("-f", |w, a| w.on_path("is_file", a)),
         ("-d", |w, a| w.on_path("is_dir", a)),
         ("-s", |w, a| w.on_path("size", a)),
+        ("-z", |w, a| Ok(Value::maybe(w.on_path("size", a)?.is_true().map(|has_size| !has_size)))),
         ("basename", |w, a| w.on_path("name", a)),
         ("dirname", |w, a| w.on_path("parent", a)),
         ("print printf", |w, a| w.print(a, "")),

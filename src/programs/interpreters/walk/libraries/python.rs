@@ -31,6 +31,8 @@ pub(super) const LIBRARY: Library = Library {
         ("shutil.make_archive", archive),
         ("os.mkdir os.makedirs", |w, a| w.on_path("mkdir", a)),
         ("open io.open codecs.open gzip.open", |w, a| w.open(a)),
+        ("tarfile.open zipfile.ZipFile", |w, a| { w.opaque(); w.opened_as_bytes.insert(a.at(0).to_text()); w.open(a) }),
+        ("atexit.register", |w, a| w.call(&a.at(0), &a.rest())),
         ("logging.basicConfig", |w, a| match a.option("filename") {
             Some(file) => w.open(&Args::of([file, a.option("filemode").unwrap_or_else(|| Value::text("a"))])),
             None => Ok(w.opaque()),
