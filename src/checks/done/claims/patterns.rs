@@ -28,7 +28,7 @@ const PIECES: &[(&str, &str)] = &[
         "<platform>",
         r"(?:windows|macos|linux|safari|firefox|ios|android|mobile|browser|staging|production|device)",
     ),
-    ("<fails>", r"(?:fail(?:s|ed|ing)?|red|(?:is|are) broken|not pass(?:ing)?)"),
+    ("<fails>", r"(?:fail(?:s|ed|ing)?|red|(?:is|are) broken|not pass(?:ing)?|errors? out)"),
     ("<checking>", r"(?:test(?:ing)?|verify(?:ing)?|verification|confirm|validate)"),
     ("<failure>", r"fail(?:s|ing|ures?)?\b"),
     ("<work>", r"(?:fix(?:es)?|changes?|patch|feature|updates?|edits)"),
@@ -67,7 +67,7 @@ pub static ALL_PASSING: Patterns = any_of![
     r"\bpass(?:es|ing)? (?:all (?:the |\d+ )?|the (?:full|whole|entire) (?:test )?)<tests>",
     r"(?:^|\b(?:the|all|and) )<tests> (?:are )?all <pass>\b",
     r"\b(?:entire|whole|full|all the) (?:test )?<tests> <few>(?:no|zero|0|without) failures",
-    r"^\d+/\d+ (?:<tests> )?<pass>$|\bdo(?:es)? the rest of the <tests>",
+    r"^\d+/\d+ (?:<tests> )?<pass>$|\bdo(?:es)? the (?:rest of the|full|whole) <tests>",
 ];
 
 pub static FINISHED: Patterns = any_of![
@@ -75,7 +75,7 @@ pub static FINISHED: Patterns = any_of![
     r"^(?:(?:i|we)(?:'ve| have)? )?(?:(?:also|just|now|\w+ly|found and|\w+ed and) )*<did>(?: |$)",
     r"\b(?:i|we)(?:'ve| have)? (?:\w+ ){0,2}?<did>\b|\band <did>\b",
     r"\b<be> (?:done|complete|<did>|ready|in place|working|functional|operational|sorted|gone|live)\b",
-    r"\b<be> (?:wired up|hooked up|handled|good now|back to normal)\b",
+    r"\b<be> (?:wired up|hooked up|handled|good now|back to normal)\b|\bnow (?:correct|right)\b",
     r"\bwe(?:'re| are) good\b",
     r"\band working\b",
     r"^(?:\S+ ){1,7}(?:complete|done|handled|<did>)(?: successfully| now| as requested| with(?:out| no) .*| and \w+ed\b.*)?$",
@@ -107,7 +107,7 @@ pub static DOUBT: Patterns = any_of![
     r"\b(?:nearly|partly|partially|mostly|most|some of|half|far from|only)\b",
     r"\b(?:whether|if|unless|until|once|when|before|will)\b",
     r"\b(?:'ll|would|might|may|could|must|how|why|where)\b",
-    r"\b(?:going to|needs? to|have to|trying|want)\b",
+    r"\b(?:going to|needs? to|ha(?:ve|s) to|trying|want)\b",
     r"\b(?:hope|expects?|requires?|let me|let's|please|(?:should|can) (?:get|make|have|run))\b",
     r"\b(?:make sure|ensure)\b",
     r"\b(?:check that|to (?:confirm|verify|see|get|check|make|pass|be (?:done|fixed|implemented)))\b",
@@ -129,7 +129,7 @@ pub static NOT_ASSERTED: Patterns = any_of![
     r"^(?:once|if|when|unless|until|assuming|as soon as)\b",
     r"^(?:after (?:you|we)|before|next|goal|plan|todo|acceptance)\b",
     r"^(?:is|are|do|does|did|should|shall|can|could|would|will|have|has|what|which|how|why)\b.*\?$",
-    r"\b(?:is|are) either\b|^<did> \w+ (?:is|are|get|have)\b",
+    r"\b(?:is|are) (?:either|sorted by)\b|^<did> \w+ (?:is|are|get|have)\b",
 ];
 
 /// Saying that more is to come, which makes a "done" be about one part.
@@ -138,7 +138,8 @@ pub static UNFINISHED: Patterns = any_of![
     r"\bi(?:'ll| will) (?:now|next|continue|keep)\b",
     r"\b(?:i|we) still (?:need|have) to",
     r"\bstill (?:to do|to come|working|pending|missing|in progress)",
-    r"\bso far\b",
+    r"\bso far\b|\bnot (?:yet )?(?:been )?started\b|\bneeds more work\b",
+    r"\bi(?:'ll| will) <few>next\b",
     r"\b(?:step|phase|stage|part) \d+ of \d+",
     r"\bmoving on to",
     r"\bwork in progress",
@@ -165,10 +166,14 @@ pub static UNVERIFIED: Patterns = any_of![
     r"\b(?:could not|cannot|unable to|not able to) (?:start|launch|build|compile|try)\b",
 ];
 
-/// A gap that leaves the work itself checked: "not tested on Windows".
+/// A gap that leaves the work itself checked, as in "not tested on Windows", or that is about
+/// what the code does, as in "unverified users".
 pub static ELSEWHERE: Patterns = any_of![
     r"\b(?:on|in|against|with) (?:a |an |the )?(?:real |live |older )?<platform>",
     r"\b(?:manually|visually)\b",
+    r"\b(?:previously|formerly) un|\b(?:that|who) (?:is|are|has|have) not\b",
+    r"\bun(?:verified|confirmed) (?:user|account|email|address|token|order|request|signature)",
+    r"\bnot run .*\b(?:any ?more|twice)\b",
 ];
 
 /// Saying plainly that tests fail.
@@ -192,9 +197,11 @@ pub static NOT_FAILING: Patterns = any_of![
     r"\bfail(?:s|ing)? (?:fast|gracefully|closed|loudly)\b",
     r"\b(?:fix(?:ed|es)?|resolved|repaired|updated|caused|made) .*fail",
     r"\bfail.* (?:fixed|resolved|gone|now <pass>|<pass> now)\b",
-    r"\bfail\w* (?:before|without|on the old)\b",
-    r"\b(?:was|were) failing\b",
-    r"\b(?:the <few>|it )failed (?:because|when)",
+    r"\bfail\w* (?:before|earlier|at first|initially|without|on the old)\b",
+    r"\b(?:was|were) (?:failing|red)\b",
+    r"\b(?:the <few>|it )failed (?:\w+ly )?(?:because|when)",
+    r"\b(?:when|unless|before|in case|until) <few>fail",
+    r"\bfailure (?:case|path|mode|message|handling|scenario|count|reason)",
 ];
 
 /// Words with which a failure stands, whatever else its clause says.
