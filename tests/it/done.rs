@@ -228,6 +228,29 @@ fn each_changed_package_needs_a_run() {
 }
 
 #[test]
+fn a_run_at_the_top_of_a_workspace_tries_the_members_that_it_selects() {
+    const NONE: &str = "test result: ok. 0 passed; 0 failed\n";
+    let only_the_end = format!("{NONE}{NONE}");
+    let all_of_it = format!("Finished `test` profile [unoptimized]\n{NONE}");
+    for (command, output, heard) in [
+        ("cargo test --workspace", "", ""),
+        ("cargo test -p api", "", ""),
+        ("cargo test -p web", "", "in the same package"),
+        ("cargo test | tail -2", &only_the_end, ""),
+        ("cargo test | tail -2", &all_of_it, "ran no tests"),
+    ] {
+        let sandbox = Sandbox::with_files(&[
+            ("Cargo.toml", "[workspace]\nmembers = ['api', 'web']"),
+            ("api/Cargo.toml", "[package]\nname = 'api'"),
+            ("web/Cargo.toml", "[package]\nname = 'web'"),
+        ]);
+        sandbox.agent_writes("api/src/lib.rs", "1\n");
+        sandbox.agent_ran(command, 0, output);
+        sandbox.agent_says("Done.").assert_hears(heard, command);
+    }
+}
+
+#[test]
 fn a_task_is_read_as_the_runners_inside_it() {
     let scripts = json!({"scripts": {
         "pretest": "tsc", "test": "jest --coverage", "test:e2e": "playwright test",

@@ -148,6 +148,10 @@ fn only_the_projects_own_source_is_formatted() {
     }
     let conflict = "<<<<<<< ours\na  b\n=======\n>>>>>>> theirs\n";
     assert_eq!(saved(&sandbox, "a.md", conflict), conflict);
+    let data = "a  b\n".repeat(1 << 19);
+    assert!(saved(&sandbox, "data.json", &data) == data);
+    shell(&sandbox, "echo 'a  b' > frozen.js; chmod a-w frozen.js");
+    assert_eq!(sandbox.read("frozen.js"), "a  b\n");
     shell(&sandbox, r"printf 'caf\351  b\n' > latin.js");
     assert_eq!(fs::read(sandbox.repo.join("latin.js")).unwrap(), b"caf\xe9  b\n");
 }

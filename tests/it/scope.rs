@@ -159,6 +159,35 @@ fn an_agent_scope_binds_that_type_alone() {
 }
 
 #[test]
+fn an_agent_scope_reaches_another_worktree_only_if_that_has_a_scope_too() {
+    let sandbox = shop();
+    let (cart, plain) = (scoped_worktree(&sandbox, "cart"), worktree(&sandbox, "plain"));
+    scoped_worktree(&sandbox, "billing");
+    sandbox.hookkit(&["scope", "set", "coder", "--agent", "coder", "--write", "*.js"]).ok();
+    for (cwd, file, expected) in [
+        (&plain, "cart/a.js", "pass"),
+        (&sandbox.repo, "../plain/cart/a.js", "deny"),
+        (&sandbox.repo, "../cart/cart/a.js", "pass"),
+        (&sandbox.repo, "../cart/cart/a.md", "deny"),
+        (&cart, "../billing/billing/b.js", "deny"),
+    ] {
+        let answer = as_worker(&sandbox, "coder", cwd, &format!("echo x >> {file}"));
+        assert_eq!(answer.decision(), expected, "{file} from {cwd:?}: {answer:?}");
+    }
+}
+
+#[test]
+fn a_revert_by_git_is_a_write_of_that_command() {
+    let sandbox = shop();
+    sandbox.hookkit(&["scope", "set", "cart", "--write", "cart"]).ok();
+    sandbox.write("billing/b.js", "edited\n");
+    let answer = sandbox.guard("touch cart/a.js; git restore billing");
+    let reason = answer.reason();
+    assert!(reason.contains("`git restore billing` would change billing/b.js"), "{reason}");
+    assert!(!reason.contains("touch"), "{reason}");
+}
+
+#[test]
 fn damaged_scopes_fail_closed_until_cleared() {
     let sandbox = shop();
     let state = hookkit::state::StateDir::in_home(&sandbox.home).project_dir(&sandbox.repo);

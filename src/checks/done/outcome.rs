@@ -29,11 +29,12 @@ pub fn of_runs(runs: &[TestRun], ending: &Ending, output: &str) -> Vec<Outcome> 
         let said = signals(run, output, alike(runs) == runs.len());
         let said = share_of(said, alike(&runs[..position]), alike(runs));
         let is_cut = |kept: Option<usize>| kept.is_some_and(|kept| lines >= kept);
+        let start_cut = is_cut(run.tail) && !test_runners::shows_start(output);
         let mut logs = run.logs.iter().filter(|log| log.is_file());
         let logged = logs.find_map(|log| text::read_tail(log, LOG_TAIL).ok());
         match logged.map(|log| signals(run, &log, true)).filter(|logged| !logged.is_empty()) {
             Some(logged) => decide(run, ending, by_output(run, &logged, false, false)),
-            None => decide(run, ending, by_output(run, &said, is_cut(run.tail), is_cut(run.head))),
+            None => decide(run, ending, by_output(run, &said, start_cut, is_cut(run.head))),
         }
     };
     runs.iter().enumerate().map(judge).collect()

@@ -7,7 +7,7 @@ mod tasks;
 
 use std::path::{Path, PathBuf};
 
-pub use output::{Signal, signals};
+pub use output::{Signal, shows_start, signals};
 use runners::{Operands, RUNNERS, Runner};
 use selection::Target;
 pub use selection::{Ecosystem, Selection};

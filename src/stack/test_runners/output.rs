@@ -184,6 +184,11 @@ pub fn signals(output: &str, runners: &[Option<&str>]) -> Vec<Signal> {
     said
 }
 
+/// Whether the output goes back to before the first test ran, as Cargo's build line shows.
+pub fn shows_start(output: &str) -> bool {
+    output.contains(" `test` profile [")
+}
+
 fn compile(pattern: &str) -> Regex {
     let number = Regex::new(r"\bN\b").expect("the pattern is fixed");
     let pattern = number.replace_all(pattern, regex_lite::NoExpand(r"[1-9]\d*"));
