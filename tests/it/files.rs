@@ -227,3 +227,10 @@ fn samples_that_only_look_are_known_to_be_read_only() {
     }
     assert!(looks > 1000, "{looks}");
 }
+
+#[test]
+fn only_a_cache_inside_the_dependencies_is_scratch() {
+    let sandbox = Sandbox::with_files(&[]);
+    assert_stopped(&write(&sandbox, ".cache/app/node_modules/pad/index.js"), "files.build-output");
+    assert_eq!(write(&sandbox, "node_modules/.cache/babel.json").decision(), "pass");
+}

@@ -138,7 +138,7 @@ fn build_output(cx: &Context, change: &Change, name: &str) -> Option<Finding> {
     let is_own_checkout =
         cx.checkout_of(&change.path).is_some_and(|repo| repo.root.starts_with(folder));
     let is_scratch = glob_match("{*.log,.gitkeep,.keep,.gitignore,.nojekyll}", name)
-        || change.path.iter().any(|folder| folder == ".cache");
+        || change.path.strip_prefix(folder).ok()?.iter().any(|inner| inner == ".cache");
     let is_patch = kind == Folder::Dependencies
         && matches!(change.how, How::ReplacedBy(_))
         && change.path.is_file();
