@@ -142,9 +142,8 @@ impl Reader<'_> {
     fn redirect(&mut self, outline: &mut Outline, piece: usize) -> Result<bool> {
         let start = self.at;
         let descriptor = self.descriptor();
-        let is_substitution = matches!(self.rest().as_bytes(), [b'<' | b'>', b'(', ..]);
-        let found =
-            REDIRECTS.into_iter().find(|(operator, _)| !is_substitution && self.eat(operator));
+        let is_word = self.at_word();
+        let found = REDIRECTS.into_iter().find(|(operator, _)| !is_word && self.eat(operator));
         let Some((operator, kind)) = found else {
             self.at = start;
             return Ok(false);

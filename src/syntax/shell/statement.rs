@@ -78,6 +78,18 @@ impl Reader<'_> {
                 ("done", _) => self.close(outline, "done"),
                 ("esac", _) => self.close(outline, "esac"),
                 ("do", _) => self.divide(outline, "do", "done"),
+                (word @ ("elif" | "else"), Position::After(_))
+                    if let Some(open) = outline.open.last_mut()
+                        && open.is_short
+                        && open.closer == "fi" =>
+                {
+                    open.is_short = false;
+                    self.divide(outline, word, "fi")?;
+                    if word == "else" {
+                        outline.shorten();
+                    }
+                    Ok(())
+                }
                 (word @ ("then" | "elif" | "else"), _) => self.divide(outline, word, "fi"),
                 (_, Position::After(piece)) => self.operator(outline, piece),
                 _ => self.command(outline),
@@ -107,6 +119,13 @@ impl Reader<'_> {
             self.end_list(outline, "&")?;
         } else if self.dialect == Dialect::Zsh && self.eat_token("always") {
             outline.terminate(";");
+        } else if self.dialect == Dialect::Zsh
+            && self.peek_token() == "{"
+            && let Some(Open { closer: closer @ ("fi" | "done"), .. }) = outline.open.last()
+        {
+            // `if [[ … ]] { … }` and `while [[ … ]] { … }`.
+            outline.write(if *closer == "fi" { "; then" } else { "; do" }, Position::Start);
+            outline.shorten();
         } else {
             return Err(self.error());
         }

@@ -71,6 +71,9 @@ impl Reader<'_> {
                 word.push(PartKind::ReadFrom(self.substitution()?), false);
             } else if self.eat(">(") {
                 word.push(PartKind::WriteTo(self.substitution()?), false);
+            } else if let Some((length, pattern)) = number_range(self.rest()) {
+                self.at += length;
+                word.push_text(&pattern, false);
             } else if self.at_pattern_group(&word) {
                 self.pattern_group(&mut word)?;
             } else {
@@ -82,7 +85,9 @@ impl Reader<'_> {
     /// Whether a word starts here, and not an operator.
     pub fn at_word(&self) -> bool {
         match self.peek() {
-            Some(b'<' | b'>') => self.peek_at(1) == Some(b'('),
+            Some(b'<' | b'>') => {
+                self.peek_at(1) == Some(b'(') || number_range(self.rest()).is_some()
+            }
             Some(b'(') => self.at_pattern_group(&Word::default()),
             Some(byte) => !is_boundary(byte),
             None => false,
@@ -194,4 +199,23 @@ impl Reader<'_> {
         self.read_until(word, Quoting::Double, |byte| byte == b'"')?;
         self.expect("\"", start)
     }
+}
+
+/// The length of zsh's `<1-5>` or `<->` at the start of `text`, and a pattern that fits the same.
+/// To bash it would be a redirect from a file that nobody has.
+fn number_range(text: &str) -> Option<(usize, String)> {
+    const MOST_LISTED: u32 = 100;
+    let inside = text.strip_prefix('<')?;
+    let length = inside.find(|c: char| !c.is_ascii_digit() && c != '-')?;
+    let (low, high) =
+        inside[..length].split_once('-').filter(|_| inside[length..].starts_with('>'))?;
+    let pattern = match (low.parse::<u32>().unwrap_or(0), high.parse::<u32>()) {
+        (low, Ok(high)) if high.saturating_sub(low) < MOST_LISTED => {
+            // Leading zeros do not count.
+            let numbers = (low..=high).map(|number| format!("{number}|0{number}|00{number}"));
+            format!("@({})", numbers.collect::<Vec<_>>().join("|"))
+        }
+        _ => "[0-9]*".to_owned(),
+    };
+    Some((length + 2, pattern))
 }
