@@ -93,7 +93,7 @@ impl Shell<'_> {
         }
         let mut revealed = String::new();
         for c in text.chars() {
-            let file = self.file_behind(c).filter(|file| !secret_files::is_secret(&file.disk));
+            let file = self.file_behind(c).filter(|_| !self.is_secret(c));
             match file.and_then(FileText::load) {
                 Some(contents) => revealed.push_str(&contents),
                 None => revealed.push(c),
@@ -109,20 +109,16 @@ impl Shell<'_> {
         Some(self.reveal(&text).into_owned()).filter(|text| !hole::has_holes(text))
     }
 
-    /// The names that a secrets file of `NAME=value` lines sets, each with a hole for its value.
-    pub fn secret_assignments(&self, text: &str) -> Vec<(String, char)> {
-        let mut assignments = Vec::new();
-        for c in text.chars() {
-            let file = self.file_behind(c).filter(|file| secret_files::is_secret(&file.disk));
-            let contents = file.and_then(FileText::load).unwrap_or_default();
-            let names = contents
-                .lines()
-                .filter_map(|line| line.split_once('='))
-                .map(|(name, _)| name.trim().trim_start_matches("export ").trim());
-            assignments
-                .extend(names.filter(|name| super::is_name(name)).map(|name| (name.to_owned(), c)));
-        }
-        assignments
+    /// Whether a hole stands for text from a secrets file.
+    pub(super) fn is_secret(&self, c: char) -> bool {
+        self.file_behind(c).is_some_and(|file| secret_files::is_secret(&file.disk))
+    }
+
+    /// The contents of the secrets file of assignments that a hole stands for.
+    pub(super) fn env_file_behind(&self, c: char) -> Option<String> {
+        let file = self.file_behind(c)?;
+        secret_files::kind(&file.disk).filter(|&kind| kind != secret_files::Kind::Key)?;
+        file.load().filter(|contents| contents.contains('='))
     }
 
     /// Writes to a resolved path, which may also be `/dev/stdout` or the like.

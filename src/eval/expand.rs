@@ -98,8 +98,7 @@ impl Shell<'_> {
             }
             let braced = braces::expand(word);
             for word in braced.as_deref().unwrap_or(std::slice::from_ref(word)) {
-                let separators = self.state.variables.get("IFS").and_then(|_| self.var("IFS"));
-                let separators = Some(separators.unwrap_or_else(|| " \t\n".to_owned()));
+                let separators = Some(self.var("IFS").unwrap_or_else(|| " \t\n".to_owned()));
                 let mut fields = self.fields(word, separators, splits_variables);
                 size += fields.size;
                 if size > limits::EXPANSION_BYTES {

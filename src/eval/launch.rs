@@ -135,9 +135,9 @@ impl Shell<'_> {
     }
 
     fn is_installed(&self, path: &Path) -> bool {
-        let in_project = path.starts_with(&self.cx.project.root);
-        let mut folders = path.parent().into_iter().flatten().filter_map(|name| name.to_str());
-        !in_project && SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
+        let inside = path.strip_prefix(&self.cx.project.root).unwrap_or(path);
+        let mut folders = inside.parent().into_iter().flatten().filter_map(|name| name.to_str());
+        SYSTEM_FOLDERS.iter().any(|folder| inside.starts_with(folder))
             || folders
                 .any(|name| matches!(name, "node_modules" | "site-packages" | ".venv" | "venv"))
     }
@@ -165,8 +165,9 @@ impl Shell<'_> {
     pub fn code(&mut self, text: &str) -> Option<String> {
         self.consult(text);
         let code = self.reveal(text).into_owned();
+        let is_hole = |c: &char| hole::is_hole(*c);
         // A download in the middle of a line is a value, as in `bash -c "echo $(curl …)"`.
-        let starts = code.lines().filter_map(|line| line.trim_start().chars().next());
+        let starts = code.lines().flat_map(|line| line.trim_start().chars().take_while(is_hole));
         if let Some(source) = hole::unread_source(&starts.collect::<String>()) {
             self.emit(Effect::UnreadCode(source));
             return None;
@@ -191,7 +192,7 @@ impl Shell<'_> {
         }
         let is_stream = path.starts_with("/dev");
         if !is_stream && !self.world.exists(&path) {
-            if self.world.remote {
+            if self.world.remote || file.contains(hole::SKIPPED) {
                 self.emit(Effect::Script { path, args: args.to_vec(), source: None });
             }
             return self.opaque();

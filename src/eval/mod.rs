@@ -9,6 +9,7 @@
 //! | `operand` | `path`, `entry`, `delete` |
 //! | `world`, `pattern` | what exists: `world.kind`, `list`, `glob` |
 //! | `contents` | `read`, `write`, `narrow`, `reveal`, `known_text` |
+//! | `env_files` | `load_env_file`, `env_lines`, `hides_values` |
 //! | `streams` | `stdin`, `print`, `listing`, `upload`, `capture` |
 //! | `launch` | `run` a command, `run_shell`, `script`, `code`, `subshell`, `on_host`, `opaque` |
 //! | `state` | `cwd`, `set_cwd`, `var`, `export` |
@@ -19,6 +20,7 @@ mod braces;
 mod branch;
 mod budget;
 mod contents;
+mod env_files;
 mod expand;
 pub mod hole;
 mod launch;

@@ -6,7 +6,7 @@ use super::branch::Jump;
 use super::state::{ARGUMENTS, Variable};
 use super::{Shell, Status};
 use crate::effect::Effect;
-use crate::syntax::tree::{Assigned, Assignment, Command, PartKind, Simple};
+use crate::syntax::tree::{Assigned, Assignment, Command, PartKind, RedirectKind, Simple};
 
 /// A function that is running.
 #[derive(Debug)]
@@ -31,6 +31,7 @@ impl Shell<'_> {
             if shell.split_a_variable && shell.state.flags.maybe_zsh {
                 shell.as_zsh_would(simple, &argv);
             }
+            argv.iter().for_each(|arg| shell.trace(arg));
             shell.invoke(simple, &argv)
         })
     }
@@ -61,6 +62,10 @@ impl Shell<'_> {
             }
             let status = self.substitution_status.filter(|_| keyword.is_none());
             return self.redirected(&simple.redirects, |shell| match argv {
+                // `$(<file)`.
+                [] if simple.assignments.is_empty() && reads_a_file(simple) => {
+                    shell.run(&["cat".to_owned()])
+                }
                 [] => status.unwrap_or(Status::Ok),
                 [_] if !simple.assignments.is_empty() => Status::Ok,
                 _ => shell.run(argv),
@@ -143,4 +148,8 @@ impl Shell<'_> {
         self.restore_variables(&shadowed);
         status
     }
+}
+
+fn reads_a_file(simple: &Simple) -> bool {
+    matches!(&simple.redirects[..], [only] if only.kind == RedirectKind::Read)
 }

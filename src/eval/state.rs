@@ -32,6 +32,8 @@ pub struct Flags {
     /// `set -u`.
     pub unset_is_error: bool,
     pub pipefail: bool,
+    /// `set -x`.
+    pub trace: bool,
     /// `set -f`.
     pub no_glob: bool,
     /// `set -a`.
@@ -174,6 +176,7 @@ impl Shell<'_> {
             return variable.alternatives[0].clone();
         }
         let value = match name {
+            "IFS" => Some(" \t\n".to_owned()),
             "PWD" => Some(os::to_text(self.logical_cwd())),
             "HOME" => Some(os::to_text(&self.cx.home)),
             "$" | "!" | "RANDOM" | "BASHPID" | "EPOCHSECONDS" => Some(FRESH_NUMBER.to_owned()),

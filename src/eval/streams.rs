@@ -49,6 +49,7 @@ impl Shell<'_> {
             self.streams.stdin.borrow().front().is_some_and(|&c| self.file_behind(c).is_some());
         if starts_with_file {
             let rest = self.stdin();
+            let rest = self.env_lines(&rest);
             self.streams.stdin.replace(self.reveal(&rest).chars().collect());
         }
         let mut stdin = self.streams.stdin.borrow_mut();
@@ -62,6 +63,13 @@ impl Shell<'_> {
 
     pub fn print_error(&mut self, text: &str) {
         self.send(&self.streams.stderr.clone(), text);
+    }
+
+    /// Shows text as `set -x` does, if that is on.
+    pub(super) fn trace(&mut self, text: &str) {
+        if self.state.flags.trace {
+            self.print_error(text);
+        }
     }
 
     /// Prints something of which nothing is known.

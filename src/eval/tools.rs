@@ -21,6 +21,8 @@ pub fn steps(cx: &Context, action: &Action) -> Vec<Step> {
 fn needs_listings(step: &Step) -> bool {
     match &step.effect {
         Effect::Opaque => false,
+        Effect::Run(run) => run.argv[0].starts_with(hole::SKIPPED),
+        Effect::Script { source, .. } => source.is_none() && step.host.is_none(),
         // A name whose ending is known can be judged as it is.
         Effect::Print { path } | Effect::Upload { path } => {
             os::to_text(path).ends_with(hole::SKIPPED)
@@ -43,12 +45,12 @@ fn evaluate<'cx>(cx: &'cx Context, action: &Action, thorough: bool) -> Shell<'cx
         }
         Action::Edit(edit) => shell.edit_tool(edit),
         Action::Read(path) => {
-            let path = shell.tool_path(path);
+            let path = shell.tool_path("Read", path);
             shell.emit(Effect::View { path: path.clone() });
             shell.emit(Effect::Print { path });
         }
         Action::Search(search) => {
-            let path = shell.tool_path(search.path.as_deref().unwrap_or(Path::new(".")));
+            let path = shell.tool_path("Grep", search.path.as_deref().unwrap_or(Path::new(".")));
             shell.place.fragment = format!("Grep {}", search.pattern).into();
             programs::search::tool(&mut shell, search, &path);
         }
@@ -58,19 +60,26 @@ fn evaluate<'cx>(cx: &'cx Context, action: &Action, thorough: bool) -> Shell<'cx
 }
 
 impl Shell<'_> {
-    fn tool_path(&mut self, path: &Path) -> std::path::PathBuf {
+    fn tool_path(&mut self, tool: &str, path: &Path) -> std::path::PathBuf {
+        let text = os::to_text(path);
+        let on_drive = text.get(1..3).filter(|&it| it == ":\\").map(|_| text.replace('\\', "/"));
+        let path = on_drive.as_deref().map_or(path, Path::new);
         let path = match path.strip_prefix("~") {
             Ok(in_home) => self.cx.home.join(in_home),
             Err(_) => self.cwd().join(path),
         };
-        self.place.fragment = self.cx.show(&path).into();
+        self.place.fragment = format!("{tool} {}", self.cx.show(&path)).into();
         self.world.resolve(&path)
     }
 
     fn edit_tool(&mut self, edit: &Edit) {
+        let (tool, mode) = match edit.replaced {
+            Some(_) => ("Edit", WriteMode::Edit),
+            None => ("Write", WriteMode::Replace),
+        };
         let write = Write {
-            path: self.tool_path(&edit.path),
-            mode: if edit.replaced.is_some() { WriteMode::Edit } else { WriteMode::Replace },
+            path: self.tool_path(tool, &edit.path),
+            mode,
             text: edit.added.as_str().into(),
             replaced: edit.replaced.as_deref().map(Into::into),
             sources: Vec::new(),

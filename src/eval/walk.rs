@@ -110,14 +110,14 @@ impl Shell<'_> {
         let pipefail = self.state.flags.pipefail;
         let mut all_ok = true;
         for stage in earlier {
-            let run = |shell: &mut Self| shell.subshell(|shell| shell.execute(stage));
+            let run = |shell: &mut Self| shell.stage(stage);
             let (output, status) = self.capture(|shell| shell.deciding_if(pipefail, run));
             all_ok &= status == Status::Ok;
             self.streams.feed(&output);
         }
         // The stages run at once, so the last cannot rely on what the others save.
         let earlier_steps = first_step..self.steps.len();
-        let status = self.subshell(|shell| shell.execute(last));
+        let status = self.stage(last);
         let end = self.steps.len();
         for step in &mut self.steps[earlier_steps] {
             step.settled.start = end;
@@ -125,6 +125,16 @@ impl Shell<'_> {
         self.place.concurrency -= 1;
         (self.streams.stdin, self.pipeline_files) = (stdin, outer_files);
         if pipefail && !all_ok && status == Status::Ok { Status::Unknown } else { status }
+    }
+
+    /// PowerShell runs every stage in the one shell, so that what a stage sets stays set.
+    fn stage(&mut self, stage: &Command) -> Status {
+        if self.state.flags.dialect.is_none() {
+            return self.subshell(|shell| shell.execute(stage));
+        }
+        let status = self.catching(&[Jump::Break, Jump::Continue], |shell| shell.execute(stage));
+        self.settle(status);
+        status
     }
 
     /// Evaluates something that nothing later waits for.

@@ -63,7 +63,8 @@ pub(super) fn verdict(cx: &Context, mut findings: Vec<Finding>) -> Verdict {
         seen.insert((finding.rule.clone(), finding.fragment.clone(), finding.reason.clone()))
     });
     for finding in &mut findings {
-        finding.fragment = text::printable(&hole::as_wildcards(&finding.fragment), 120);
+        let fragment = secrets::credentials::mask(&hole::as_wildcards(&finding.fragment));
+        finding.fragment = text::printable(&fragment, 120);
     }
     let decision = match findings.first().map(|finding| finding.level) {
         Some(Level::Ask) if cx.origin.subagent.is_none() => Decision::Ask,

@@ -9,11 +9,11 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "which" | "whence" => locate,
         "date" => date,
         "printenv" => printenv,
-        "arch" | "basenc" | "bc" | "cal" | "clear" | "cloc" | "compgen" | "df" | "dig" | "dirs"
-        | "dmesg" | "du" | "dust" | "expr" | "factor" | "file" | "free" | "fuser" | "getconf"
-        | "getent" | "groups" | "help" | "history" | "host" | "hostname" | "htop" | "id"
-        | "ifconfig" | "info" | "iostat" | "jobs" | "journalctl" | "kill" | "killall" | "last"
-        | "ldd" | "locale" | "locate" | "logname" | "lsb_release" | "lsblk" | "lscpu" | "lsof"
+        "bc" | "cal" | "clear" | "cloc" | "compgen" | "df" | "dig" | "dirs" | "dmesg" | "du"
+        | "dust" | "expr" | "factor" | "file" | "free" | "fuser" | "getconf" | "getent"
+        | "groups" | "help" | "history" | "host" | "hostname" | "htop" | "id" | "ifconfig"
+        | "info" | "iostat" | "jobs" | "journalctl" | "kill" | "killall" | "last" | "ldd"
+        | "locale" | "locate" | "logname" | "lsb_release" | "lsblk" | "lscpu" | "lsof"
         | "lspci" | "lsusb" | "man" | "mdfind" | "mdls" | "netstat" | "nm" | "nproc"
         | "nslookup" | "nvidia-smi" | "objdump" | "otool" | "pg_isready" | "pgrep" | "pidof"
         | "ping" | "pkill" | "ps" | "pstree" | "readelf" | "scc" | "shellcheck" | "ss" | "stat"
@@ -26,7 +26,7 @@ pub(super) fn find(name: &str) -> Option<Model> {
     })
 }
 
-fn report(shell: &mut Shell, _args: &[String]) -> Status {
+pub(super) fn report(shell: &mut Shell, _args: &[String]) -> Status {
     shell.print_unknown();
     Status::Unknown
 }

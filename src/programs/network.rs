@@ -20,6 +20,8 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "curl" | "curlie" => curl,
         "wget" | "wget2" => wget,
         "http" | "https" | "xh" | "xhs" => httpie,
+        "fetch" | "aria2c" | "axel" | "lynx" | "w3m" => fetch,
+        "mail" | "mailx" | "sendmail" | "mutt" => mail,
         "scp" => rsync::scp,
         "nc" | "ncat" | "netcat" | "telnet" => netcat,
         "socat" => socat,
@@ -114,6 +116,20 @@ fn httpie(shell: &mut Shell, args: &[String]) -> Status {
     Status::Unknown
 }
 
+/// A downloader whose output counts only where `-o` or a pipe says where it goes.
+fn fetch(shell: &mut Shell, args: &[String]) -> Status {
+    let file = Options::parse(args, "-o --out --output").value("-o --out --output");
+    save(shell, file.unwrap_or("-"), &hole::DOWNLOAD.to_string());
+    shell.opaque()
+}
+
+fn mail(shell: &mut Shell, args: &[String]) -> Status {
+    let attached = Options::parse(args, "-s -a -A --attach").values("-a -A --attach");
+    let text = shell.stdin() + &super::text::input(shell, &attached);
+    shell.upload(&text);
+    shell.opaque()
+}
+
 fn remote_name(url: &str) -> &str {
     base_name(url.split(['?', '#']).next().unwrap_or(url))
 }
@@ -125,7 +141,7 @@ fn save(shell: &mut Shell, file: &str, text: &str) {
     }
 }
 
-fn send(shell: &mut Shell, urls: &[&str], text: &str) {
+pub(super) fn send(shell: &mut Shell, urls: &[&str], text: &str) {
     if urls.is_empty() || !urls.iter().all(|url| is_loopback(url)) {
         shell.upload(text);
     }
@@ -184,6 +200,16 @@ fn is_shell(command: &str) -> bool {
 /// Sends stdin down a socket, and prints what comes back.
 pub(super) fn converse(shell: &mut Shell) -> Status {
     let text = shell.stdin();
+    // In `cat fifo | sh -i | nc host > fifo`, the answers go round to the shell.
+    let mut runs = shell.steps().iter().rev().filter_map(|step| match &step.effect {
+        Effect::Run(run) => Some(&run.argv[..]),
+        _ => None,
+    });
+    let is_prompt =
+        |argv: &[String]| matches!(argv, [name, flag] if is_shell(name) && flag == "-i");
+    if !text.is_empty() && runs.nth(1).is_some_and(is_prompt) {
+        shell.emit(Effect::UnreadCode(CodeSource::Socket));
+    }
     shell.upload(&text);
     shell.print(&hole::SOCKET.to_string());
     Status::Unknown

@@ -5,8 +5,11 @@ use super::builtins::variables::apply_options;
 use crate::eval::{Flags, Shell, Status};
 
 pub(super) fn find(name: &str) -> Option<Model> {
-    matches!(name, "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish")
-        .then_some(start)
+    matches!(
+        name,
+        "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh"
+    )
+    .then_some(start)
 }
 
 fn start(shell: &mut Shell, args: &[String]) -> Status {

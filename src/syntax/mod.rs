@@ -1,5 +1,6 @@
 //! Text to a small tree of our own, with words unexpanded. No I/O.
 
+pub mod cmd;
 pub mod powershell;
 pub mod script;
 pub mod shell;

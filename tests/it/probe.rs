@@ -43,3 +43,9 @@ fn a_read_earlier_in_the_session_counts() {
     assert_eq!(sandbox.guard("python3 tools/sync.py --help").decision(), "pass");
     assert_eq!(sandbox.guard("node tools/send.js --help").decision(), "deny");
 }
+
+#[test]
+fn a_remote_script_is_named_as_its_host_knows_it() {
+    let refusal = Sandbox::with_files(&[]).guard("ssh web ./deploy.sh --help");
+    assert!(refusal.reason().contains("`ssh web 'head -n 60 deploy.sh'`"), "{refusal:?}");
+}

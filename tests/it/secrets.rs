@@ -111,3 +111,28 @@ fn a_live_credential_stays_out_of_what_git_would_commit() {
         assert_eq!(answer.decision(), "pass", "{answer:?}");
     }
 }
+
+#[test]
+fn a_secrets_file_with_a_live_key_is_not_staged() {
+    let sandbox = Sandbox::with_files(&[(".gitignore", ".env\n")]);
+    sandbox.write(".env", format!("TOKEN={}\n", token()));
+    sandbox.write(".env.ci", "PORT=3000\n");
+    sandbox.assert_rows(
+        "ask secrets.credential :: git add -f .env
+         pass :: git add .env
+         pass :: git add .env.ci",
+    );
+}
+
+#[test]
+fn a_value_of_several_lines_has_no_name_to_keep() {
+    let sandbox = Sandbox::with_files(&[]);
+    sandbox.write(".env", "# Signing\nKEY=\"first line\nsecond line\"\n");
+    sandbox.assert_rows("ask secrets.print :: cut -d= -f1 .env");
+}
+
+#[test]
+fn no_rule_repeats_a_credential() {
+    let answer = Sandbox::with_files(&[]).guard(&format!("echo TOKEN={} >> .env", token()));
+    assert!(answer.reason().contains("`echo TOKEN=*** >> .env`"), "{answer:?}");
+}

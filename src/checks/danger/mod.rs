@@ -10,6 +10,8 @@ use std::cell::LazyCell;
 use self::system::System;
 use crate::context::Context;
 use crate::effect::{CodeSource, Effect, Step};
+use crate::eval::hole;
+use crate::text;
 use crate::verdict::{Finding, Level, Rule};
 
 const FORK_BOMB: Rule = Rule {
@@ -54,7 +56,7 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
                 "would start processes until the machine stalls. Give the recursion an end.";
             Some(Finding::at(&FORK_BOMB, step, reason))
         }
-        Effect::UnreadCode(source) => Some(unread_code(step, *source)),
+        Effect::UnreadCode(source) => Some(unread_code(&steps[..step.index], step, *source)),
         Effect::Hazard(hazard) => {
             let is_scratch = hazard.file.as_ref().is_some_and(|file| cx.is_temporary(file));
             (!is_scratch).then(|| hazards::judge(step, hazard).with_paths(hazard.file.clone()))
@@ -85,12 +87,20 @@ fn merge_repeats(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
     merged
 }
 
-fn unread_code(step: &Step, source: CodeSource) -> Finding {
+fn unread_code(earlier: &[Step], step: &Step, source: CodeSource) -> Finding {
+    // In `curl … | sh`, the step itself is only `sh`.
+    let host = earlier.iter().rev().find_map(|step| {
+        let Effect::Run(run) = &step.effect else { return None };
+        let address = run.argv.iter().find_map(|arg| Some(arg.split_once("://")?.1))?;
+        address.split(['/', '?', ' ', '\'', '"']).next()?.rsplit('@').next()
+    });
+    let from = host.map(|host| format!(" from {}", text::printable(&hole::as_wildcards(host), 60)));
     let reason = match source {
-        CodeSource::Download => {
-            "would run downloaded code that nobody has read. Save it to a file, read that, and run \
-             it in a later call."
-        }
+        CodeSource::Download => &format!(
+            "would run downloaded code{} that nobody has read. Save it to a file, read that, and \
+             run it in a later call.",
+            from.unwrap_or_default()
+        ),
         CodeSource::Decoded => {
             "would run decoded text that nobody has read. Write the commands out instead."
         }

@@ -45,11 +45,11 @@ impl Place {
     }
 }
 
-/// Globs of canonical names. The first that matches counts.
+/// Globs of canonical names, in which `~` is anyone's home folder. The first that matches counts.
 const PLACES: &[(&str, Place)] = &[
     ("{/,?:,/volumes/*}", Place::Root),
-    ("{~,/root,/home/*,/users/*,?:/users/*}", Place::Home),
-    ("{~,/root,/home/*,/users/*,?:/users/*}/.ssh", Place::Keys),
+    ("~", Place::Home),
+    ("~/.ssh", Place::Keys),
     ("{/tmp,/var/{tmp,cache,folders}}", Place::Scratch),
     (
         "/{bin,boot,dev,etc,home,lib,lib32,lib64,libx32,media,mnt,nix,opt,proc,run,\
@@ -58,7 +58,7 @@ const PLACES: &[(&str, Place)] = &[
     ),
     ("/{applications,library,private,system,users,volumes}", Place::System),
     ("/usr/{bin,include,lib,lib32,lib64,libexec,local,sbin,share}", Place::System),
-    ("{/var/lib,/var/db,/nix/store,/boot/efi,/system/*}", Place::System),
+    ("{/var/lib,/var/db,/nix/store,/boot/efi,/system/*,/system/library/*}", Place::System),
     (
         "?:/{windows,windows/system32,windows/syswow64,users,programdata,program files*}",
         Place::System,
@@ -75,17 +75,21 @@ const PLACES: &[(&str, Place)] = &[
         Place::Installed,
     ),
     ("/usr/local/{bin,cellar,etc,lib,share,var}", Place::Installed),
-    ("{/var/lib/{postgresql,mysql}/*,/var/lib/docker/volumes}", Place::Installed),
     (
-        "{~,/home/*,/users/*,?:/users/*}/{desktop,documents,downloads,\
+        "{/var/lib/{postgresql,mysql}/*,/var/lib/docker/volumes,/etc/systemd/system}",
+        Place::Installed,
+    ),
+    (
+        "~/{desktop,documents,downloads,\
          movies,music,pictures,videos,library,appdata,dropbox,onedrive}",
         Place::Personal,
     ),
     ("~/{.aws,.claude,.config,.gnupg,.kube,.local,.local/share,.password-store}", Place::Personal),
+    ("~/{appdata/{local,roaming},library/mobile documents/com~apple~clouddocs}", Place::Personal),
     ("~/library/{application support,keychains,mobile documents,preferences}", Place::Personal),
 ];
 
-const VITAL_FILES: &str = "{/etc/{passwd,shadow,group,gshadow,sudoers,fstab,crypttab},\
+const VITAL_FILES: &str = "{/etc/{passwd,shadow,group,gshadow,sudoers,sudoers.d/*,fstab,crypttab},\
     /boot/{vmlinuz*,initr*,grub*/grub.cfg},/proc/sysrq-trigger,\
     /{bin,sbin,usr/bin}/{sh,bash,sudo,init}}";
 
@@ -104,7 +108,8 @@ impl Places {
     /// What `path` is. On another machine, our project is not there.
     pub fn of(&self, path: &Path, is_local: bool) -> Option<Place> {
         let full = canonical(path);
-        let name = below(&full, &self.home).map_or_else(|| full.clone(), |rest| format!("~{rest}"));
+        let in_home = below(&full, &self.home).or_else(|| below_any_home(&full));
+        let name = in_home.map_or_else(|| full.clone(), |rest| format!("~{rest}"));
         if fast_glob::glob_match(VITAL_FILES, &name) {
             return Some(Place::VitalFile);
         }
@@ -138,6 +143,14 @@ fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+fn below_any_home(path: &str) -> Option<&str> {
+    let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+    let is_home = |&end: &usize| {
+        fast_glob::glob_match("{/root,/home/?*,/users/?*,?:/users/?*}", &path[..end])
+    };
+    ends.take(4).find(is_home).map(|end| &path[end..])
+}
+
 /// One spelling for each place: lower case, `/etc` for macOS's `/private/etc`, and `c:/users` for
 /// every way to reach a Windows drive.
 fn canonical(path: &Path) -> String {
@@ -153,7 +166,7 @@ fn canonical(path: &Path) -> String {
             format!("{letter}:/{}", rest.join("/")).trim_end_matches('/').to_owned()
         }
         (_, ["private", rest @ ..] | ["system", "volumes", "data", rest @ ..])
-            if !rest.is_empty() =>
+            if parts != ["private"] =>
         {
             format!("/{}", rest.join("/"))
         }

@@ -152,7 +152,7 @@ impl<'a> System<'a> {
         let reason = format!(
             "would let every user of the machine write to {}. Give the owner or the group the \
              access that is needed, as with mode 755 or 664.",
-            self.cx.show(path)
+            self.name(path)
         );
         Finding::at(&WORLD_WRITABLE, step, reason).with_paths([path.to_path_buf()])
     }
@@ -223,6 +223,11 @@ impl<'a> System<'a> {
         swept.and_then(at).or_else(|| at(own)).filter(|_| is_placed)
     }
 
+    /// `.` would hide how much is at stake.
+    fn name(&self, path: &Path) -> String {
+        Some(self.cx.show(path)).filter(|name| name != ".").unwrap_or("the current folder".into())
+    }
+
     fn finding(
         &self,
         rule: &Rule,
@@ -236,11 +241,7 @@ impl<'a> System<'a> {
             Reach::Contents => "everything in ",
             Reach::Unknown | Reach::Matches => "files that cannot be listed beforehand in ",
         };
-        // `.` would hide how much is at stake.
-        let name = match self.cx.show(target.path) {
-            name if name == "." => "the current folder".to_owned(),
-            name => name,
-        };
+        let name = self.name(target.path);
         let reason =
             format!("would {verb} {extent}{name}, {}. {advice}", target.place.description());
         Finding::at(rule, step, reason).with_paths([target.path.to_path_buf()])

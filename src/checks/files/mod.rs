@@ -80,14 +80,17 @@ fn secrets(cx: &Context, change: &Change) -> Option<Finding> {
 }
 
 fn git_data(cx: &Context, change: &Change) -> Option<Finding> {
-    change.path.parent()?.iter().find(|folder| folder.eq_ignore_ascii_case(".git"))?;
+    // In a linked worktree or a submodule, `.git` is a file. Removing either whole is up to `loss`.
+    let within = if change.is_removal() { change.path.parent()? } else { &change.path };
+    within.iter().find(|name| name.eq_ignore_ascii_case(".git"))?;
     let name = os::to_text(change.path.file_name()?);
     let is_litter = [".lock", ".pid", ".log", ".swp", ".sample", ".DS_Store"]
         .iter()
         .any(|ending| name.ends_with(ending));
     // What a sweep happens to find there is judged by what would be lost.
     let is_aimed = !matches!(change.how, How::Removed(Spelling::Found));
-    if change.is_removal() && (is_litter || !is_aimed || !change.exists()) {
+    let is_put_back = matches!(change.how, How::ReplacedBy(_)) && name == ".git";
+    if is_put_back || change.is_removal() && (is_litter || !is_aimed || !change.exists()) {
         return None;
     }
     let rest = "which is git's own data. Use the git command that manages it, such as \

@@ -18,11 +18,10 @@ const UNREAD_SCRIPT: Rule = Rule {
 
 pub const RULES: &[&Rule] = &[&UNREAD_SCRIPT];
 
-/// Where package managers put programs: at the root, and as a folder anywhere.
-const SYSTEM_FOLDERS: [&str; 7] =
-    ["/bin", "/sbin", "/usr", "/opt/homebrew", "/home/linuxbrew", "/nix", "/snap"];
-const TOOL_FOLDERS: &str = "node_modules site-packages .venv venv .tox vendor shims .local .cargo \
-    .nvm .bun .deno .pyenv .rbenv .asdf .gem .yarn";
+/// Where builds and version managers put programs. The evaluator reads those, and no others that
+/// are installed.
+const TOOL_FOLDERS: &str = "target dist .build .tox vendor shims .local .linuxbrew .cargo .nvm \
+    .bun .deno .pyenv .rbenv .asdf .gem .yarn";
 const SCRIPT_EXTENSIONS: &str = "sh bash zsh py js mjs cjs ts mts pl rb";
 
 pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
@@ -44,8 +43,11 @@ fn judge(cx: &Context, steps: &[Step], step: &Step) -> Option<Finding> {
             (cx.show(path), stake, head(cx.origin.cwd.as_path(), path))
         }
         (Some(host), _) if has_script_extension(path) && is_ssh(steps, step) => {
-            let name = text::printable(&format!("{} on {host}", remote_name(path)), 120);
-            let look = format!("head -n 60 {}", text::quote(&remote_name(path)));
+            // The home folder there is not the one here, but it is where `ssh` starts.
+            let file =
+                hole::as_wildcards(&os::to_text(path.strip_prefix(&cx.home).unwrap_or(path)));
+            let name = text::printable(&format!("{file} on {host}"), 120);
+            let look = head(Path::new(""), Path::new(&file));
             let look = format!("ssh {} {}", text::quote(host), text::quote(&look));
             (name, format!("which may not handle {flag}"), look)
         }
@@ -70,8 +72,7 @@ fn probing_flag(args: &[String]) -> Option<&str> {
 
 fn is_installed(cx: &Context, path: &Path) -> bool {
     let inside = path.strip_prefix(&cx.project.root).unwrap_or(path);
-    SYSTEM_FOLDERS.iter().any(|folder| inside.starts_with(folder))
-        || inside.iter().any(|part| TOOL_FOLDERS.split(' ').any(|folder| part == folder))
+    inside.iter().any(|part| text::listed(TOOL_FOLDERS, &os::to_text(part)))
 }
 
 /// Whether the agent has read or written the script, on the machine where it runs.
@@ -92,7 +93,7 @@ fn is_seen(cx: &Context, steps: &[Step], probe: &Step, script: &Path) -> bool {
 }
 
 fn has_script_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|found| SCRIPT_EXTENSIONS.split(' ').any(|known| found == known))
+    path.extension().is_some_and(|found| text::listed(SCRIPT_EXTENSIONS, &os::to_text(found)))
 }
 
 /// Whether the step's host is a machine, and not a container that is made for the purpose.
@@ -102,10 +103,6 @@ fn is_ssh(steps: &[Step], probe: &Step) -> bool {
         _ => None,
     });
     last_local_run.is_some_and(|program| Path::new(program).ends_with("ssh"))
-}
-
-fn remote_name(path: &Path) -> String {
-    hole::as_wildcards(&os::to_text(path))
 }
 
 fn head(cwd: &Path, path: &Path) -> String {

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use crate::context::Context;
 use crate::effect::{Effect, Step};
+use crate::programs::git::{GitAction, Reach};
 use crate::stack::secret_files;
 use crate::text;
 use crate::verdict::{Finding, Level, Rule};
@@ -37,10 +38,29 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
                     secrets_in(from).and_then(|text| added_credential(cx, step, to, &text)),
                 );
             }
+            Effect::Git(git) => {
+                findings.extend(git.actions.iter().find_map(|action| staged(cx, step, action)));
+            }
             _ => {}
         }
     }
     findings
+}
+
+/// `git add` of a secrets file by name.
+fn staged(cx: &Context, step: &Step, action: &GitAction) -> Option<Finding> {
+    let GitAction::Add { paths, reach } = action else { return None };
+    paths.literals().filter(|path| secret_files::is_secret(path)).find_map(|path| {
+        let kind = credentials::find(&contents(path)?).first()?.kind;
+        let repo = cx.repos.containing(path).filter(|_| !cx.is_temporary(path))?;
+        let is_refused = *reach != Reach::Ignored && repo.is_ignored(path) == Ok(true);
+        let reason = format!(
+            "would stage {}, which holds {kind}. Leave it out, and commit a template in its place.",
+            cx.show(path)
+        );
+        (!is_refused && !is_tracked_fixture(cx, path))
+            .then(|| Finding::at(&CREDENTIAL, step, reason).with_paths([path.to_path_buf()]))
+    })
 }
 
 fn added_credential(cx: &Context, step: &Step, path: &Path, text: &str) -> Option<Finding> {
@@ -55,8 +75,7 @@ fn added_credential(cx: &Context, step: &Step, path: &Path, text: &str) -> Optio
         added.kind,
         cx.show(path)
     );
-    let finding = Finding::at(&CREDENTIAL, step, reason).with_paths([path.to_path_buf()]);
-    Some(Finding { fragment: credentials::mask(&step.fragment), ..finding })
+    Some(Finding::at(&CREDENTIAL, step, reason).with_paths([path.to_path_buf()]))
 }
 
 /// `None` for anything but a plain file, since opening a pipe would hang.

@@ -62,8 +62,11 @@ fn eval(shell: &mut Shell, args: &[String]) -> Status {
 fn source(shell: &mut Shell, args: &[String]) -> Status {
     let Some((file, args)) = args.split_first() else { return Status::Failed };
     let text = shell.read(&shell.path(file));
-    if text.starts_with(hole::is_hole) && variables::export_assignment(shell, &text) {
+    if text.starts_with(hole::is_hole) && shell.load_env(&text) {
         return Status::Ok;
+    }
+    if file == "/dev/stdin" {
+        return shell.source(&text);
     }
     // These only set the environment up, and are long.
     if ["/activate", "/nvm.sh", "/conda.sh", "/sdkman-init.sh"]

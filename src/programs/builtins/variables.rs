@@ -31,9 +31,7 @@ pub fn export_assignment(shell: &mut Shell, text: &str) -> bool {
         shell.export(name, value);
         return true;
     }
-    let secrets = shell.secret_assignments(text);
-    secrets.iter().for_each(|(name, value)| shell.export(name, *value));
-    !secrets.is_empty()
+    shell.load_env(text)
 }
 
 pub(super) fn unset(shell: &mut Shell, args: &[String]) -> Status {
@@ -90,6 +88,7 @@ fn set_flag(flags: &mut Flags, name: &str, on: bool) {
         "u" | "nounset" => flags.unset_is_error = on,
         "f" | "noglob" => flags.no_glob = on,
         "a" | "allexport" => flags.export_all = on,
+        "x" | "xtrace" => flags.trace = on,
         "pipefail" => flags.pipefail = on,
         "dotglob" | "globdots" => flags.glob_dots = on,
         _ => {}

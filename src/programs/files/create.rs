@@ -20,6 +20,7 @@ pub(super) fn mkdir(shell: &mut Shell, args: &[String]) -> Status {
         let path = shell.path(operand);
         let is_free = !super::presence(shell, &path);
         shell.emit(Effect::Create { path, folder: true });
+        super::permissions::give_mode(shell, &options, operand);
         if options.has("-p --parents") { Status::Ok } else { is_free }
     })
 }

@@ -44,7 +44,7 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "truncate" => create::truncate,
         "dd" => create::dd,
         "chmod" => permissions::chmod,
-        "chown" | "chgrp" => permissions::chown,
+        "chown" | "chgrp" | "chattr" | "chflags" => permissions::chown,
         "patch" => patch::patch,
         "ls" | "gls" => list::ls,
         "find" | "gfind" | "bfs" => find::find,

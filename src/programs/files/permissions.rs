@@ -20,6 +20,13 @@ pub(super) fn chown(shell: &mut Shell, args: &[String]) -> Status {
     change(shell, &options, files.unwrap_or_default(), false)
 }
 
+/// The `-m` of `mkdir` and `install`, on a file that they make.
+pub(super) fn give_mode(shell: &mut Shell, options: &Options, file: &str) {
+    if options.value("-m --mode").is_some_and(lets_anyone_write) {
+        change(shell, options, &[file], true);
+    }
+}
+
 fn change(shell: &mut Shell, options: &Options, files: &[&str], world_writable: bool) -> Status {
     let recursive = options.has("-R --rec[ursive]");
     for file in files.iter().filter(|file| !file.is_empty()) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::selection::{Selection, part_of};
-use super::transfer::{Overwrite, Transfer, destination};
+use super::transfer::{Overwrite, Transfer, destination, in_vain};
 use super::{base_name, each, join, presence};
 use crate::effect::{Author, Effect, Spelling, WriteMode};
 use crate::eval::{Kind, Shell, Status, hole, pattern};
@@ -48,7 +48,7 @@ pub(super) fn rsync(shell: &mut Shell, args: &[String]) -> Status {
     };
     let status = each(sources, |source| match (is_remote(source), is_remote(target)) {
         (false, false) => sync.locally(shell, source, target, sources),
-        (false, true) => sync.upload(shell, source),
+        (false, true) => sync.upload(shell, source, target),
         (true, false) => sync.download(shell, source, target),
         (true, true) => Status::Unknown,
     });
@@ -126,6 +126,9 @@ impl Sync<'_> {
         let from = shell.entry(source);
         let is_folder = shell.world.is_folder(&from) || source.ends_with('/');
         if is_folder && (!self.is_recursive || presence(shell, &from) == Status::Failed) {
+            if self.empties(source) {
+                in_vain(shell, |shell| delete_anything_in(shell, &shell.path(target)));
+            }
             return Status::Unknown;
         }
         let name = if self.options.has("-R --relative") {
@@ -201,7 +204,20 @@ impl Sync<'_> {
         }
     }
 
-    fn upload(&self, shell: &mut Shell, source: &str) -> Status {
+    /// Whether the target itself loses what the source lacks, and not a folder in it.
+    fn empties(&self, source: &str) -> bool {
+        self.is_recursive && self.options.has(DELETES) && transferred_name(source).is_empty()
+    }
+
+    fn upload(&self, shell: &mut Shell, source: &str, target: &str) -> Status {
+        // Deploying into a folder such as /var/www is everyday work.
+        if let Some((host, folder @ ("" | "/" | "~" | "~/"))) = target.split_once(':')
+            && self.empties(source)
+        {
+            shell.on_host(host, &shell.cx.home.clone(), |shell| {
+                shell.eval(if folder == "/" { "rm -r /*" } else { "rm -r *" })
+            });
+        }
         let from = shell.entry(source);
         for part in self.selection.parts(shell, &from, transferred_name(source)) {
             upload(shell, &part_of(&from, &part));

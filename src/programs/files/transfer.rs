@@ -121,7 +121,7 @@ fn is_device(path: &Path) -> bool {
 }
 
 /// Records what fails as things stand, for the checks that judge the attempt.
-fn in_vain(shell: &mut Shell, attempt: impl FnOnce(&mut Shell)) -> Status {
+pub(super) fn in_vain(shell: &mut Shell, attempt: impl FnOnce(&mut Shell)) -> Status {
     shell.subshell(|shell| {
         shell.jump(Jump::Exit, Status::Failed);
         attempt(shell);
@@ -229,6 +229,7 @@ pub(super) fn mv(shell: &mut Shell, args: &[String]) -> Status {
 
 pub(super) fn install(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, &format!("{VALUED} -m --mode -o --owner -g --group -B"));
+    super::permissions::give_mode(shell, &options, options.operands.last().unwrap_or(&""));
     if options.has("-d --directory") {
         for folder in &options.operands {
             shell.emit(Effect::Create { path: shell.path(folder), folder: true });

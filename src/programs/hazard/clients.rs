@@ -1,9 +1,10 @@
 //! Database clients, and the ways that a script reaches them: argument, stdin or file.
 
-use super::table::{asks_for_help, is_listed, matches};
+use super::table::{asks_for_help, matches};
 use super::{Hazard, sql, stores};
 use crate::eval::Shell;
 use crate::programs::options::Options;
+use crate::text::listed;
 
 struct Client {
     names: &'static str,
@@ -65,6 +66,8 @@ const CLIENTS: &[Client] = &[
     Client { names: "manage.py django-admin rails artisan", uses: "dbshell|dbconsole|db", code: "-c", ..SQL },
     Client { names: "console typeorm drush", uses: "dbal:run-sql|doctrine:query:sql|query|sql:query|sqlq", ..SQL },
     Client { names: "redis-cli valkey-cli keydb-cli iredis", valued: "-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key --sni", operands: Operands::Words, scan: stores::redis, ..SQL },
+    Client { names: "influx", code: "-execute", has_word_options: true, ..SQL },
+    Client { names: "cypher-shell", files: "-f --file", valued: "-a -u -p -d", scan: stores::cypher, ..SQL },
     Client { names: "mongosh mongo", code: "--eval", files: "-f --file", valued: "--host --port -u -p", operands: Operands::Files, scan: stores::mongo, ..SQL },
     Client { names: "rails", uses: "runner|r|console|c !-s|--sandbox", ..MODELS },
     Client { names: "manage.py django-admin", uses: "shell|shell_plus", code: "-c --command", ..MODELS },
@@ -78,7 +81,7 @@ const INCLUDES: [&str; 7] = ["\\i ", "\\ir ", "\\include ", ".read ", "source ",
 const SEPARATOR: &str = "\n;\n";
 
 pub fn hazards(shell: &mut Shell, name: &str, args: &[String]) -> Vec<Hazard> {
-    let clients = CLIENTS.iter().filter(|client| is_listed(client.names, name));
+    let clients = CLIENTS.iter().filter(|client| listed(client.names, name));
     clients.flat_map(|client| client.hazards(shell, args)).collect()
 }
 
@@ -96,7 +99,14 @@ impl Client {
         let is_embedded = self.operands == Operands::DatabaseThenScripts;
         let database =
             (is_embedded && !options.operands.is_empty()).then(|| options.operands.remove(0));
-        let script = self.script(shell, &options);
+        let mut script = self.script(shell, &options);
+        if shell.output_is_used() || script.contains("\\gexec") {
+            let generated = sql::generated(&script);
+            shell.print(&generated);
+            script.extend(
+                script.contains("\\gexec").then_some([SEPARATOR, &generated]).into_iter().flatten(),
+            );
+        }
         let mut hazards = (self.scan)(&script);
         if is_embedded && !opens_another_database(&script) {
             let file = database.filter(|name| !is_in_memory(name));

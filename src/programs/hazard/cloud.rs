@@ -1,7 +1,7 @@
 //! Cloud providers and hosting services.
 //!
 //! A hazard is deleting what holds data, serves traffic or cannot be made again. Deleting one
-//! object, a message or a tag is ordinary work.
+//! object, a message, or a setting such as a tag or a rule is ordinary work.
 
 use super::Kind::{Cloud, Database, Volumes};
 use super::frameworks::RESET;
@@ -40,9 +40,11 @@ const AWS: Tool = tool(
 .unless(
     "--dryrun|--dry-run|--generate-cli-skeleton, * * help $, \
      * delete-object|delete-item|delete-message*|delete-log-stream|delete-change-set, \
-     * delete-alarms|*-tags|*-tagging|terminate-session",
+     * delete-alarms|*-tags|*-tagging|terminate-session, \
+     * *-rule|*-alias|*-cors|*-lifecycle*|*-schedule|*-trigger|*-filter|*-dashboard|*-mapping",
 )
 .uploads("s3 cp|mv * s3://*")
+.downloads("s3 cp s3://*")
 .reads(
     "* describe-*|list-*|help|query|scan|get-item|wait, * * help, s3 ls, \
      sts get-caller-identity, logs tail|filter-log-events|get-log-events",
@@ -61,8 +63,12 @@ const GCLOUD: Tool = tool(
     ],
 )
 .valued("--project --account --configuration --format --filter --verbosity --region --zone")
-.unless("--dry-run, config|topic, ... list|describe|read, ... tags|revisions|executions delete")
+.unless(
+    "--dry-run, config|topic, ... list|describe|read, \
+     ... tags|revisions|executions|jobs|triggers|subscriptions|*-rules|routes delete",
+)
 .uploads("storage cp|mv ... gs://* $")
+.downloads("storage cat")
 .reads(
     "version|info, * list|ls|describe, * * list|describe|get-iam-policy, config get|get-value, \
      logging read",
@@ -82,7 +88,7 @@ const AZURE: Tool = tool(
 .valued("--subscription -o --output --query -n --name -g --resource-group --mode")
 .unless(
     "--dryrun|--dry-run|--what-if|-w, find|config|tag, deployment * delete, \
-     ... blob|file|entity|message|appsettings|firewall-rule delete",
+     ... blob|file|entity|message|appsettings|*rule|assignment|alert delete",
 )
 .reads("version, * list|show, * * list|show");
 
@@ -100,6 +106,7 @@ pub const TOOLS: &[Tool] = &[
     .valued("-o -h -u -i -x")
     .unless("rsync -n")
     .uploads("cp|mv ... gs://* $")
+    .downloads("cat")
     .reads("ls|du|stat|version"),
     tool("bq", &[row(Cloud, "rm|truncate", "delete a BigQuery dataset or table").preview("ls")])
         .valued("--project_id --location --format")
@@ -132,6 +139,7 @@ pub const TOOLS: &[Tool] = &[
     .valued("--config --include --exclude --filter --min-age --transfers")
     .unless("-n|--dry-run")
     .uploads("copy|copyto|move|moveto * *:*, rcat")
+    .downloads("cat")
     .reads("ls|lsd|lsl|lsf|lsjson|size|listremotes|about"),
     tool("b2", &[row(Cloud, "delete-bucket, bucket delete, rm -r|--recursive", BUCKET)])
         .unless("--dry-run"),

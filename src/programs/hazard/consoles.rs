@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::table::{is_listed, matches};
+use super::table::matches;
 use crate::eval::{Shell, hole};
 use crate::programs::options::Options;
+use crate::text::listed;
 
 /// Names, the pattern of the subcommand, and the options that hold the command. Without such
 /// options, it is the operands after the subcommand.
@@ -23,7 +24,7 @@ const VALUED: &str = "-a --app -r --remote -s --service -e --environment --profi
     --project";
 
 pub fn run(shell: &mut Shell, name: &str, args: &[String]) {
-    let Some((_, subcommand, option)) = CONSOLES.iter().find(|(names, ..)| is_listed(names, name))
+    let Some((_, subcommand, option)) = CONSOLES.iter().find(|(names, ..)| listed(names, name))
     else {
         return;
     };
@@ -37,9 +38,7 @@ pub fn run(shell: &mut Shell, name: &str, args: &[String]) {
             .fold(args, |rest, _| Options::leading(rest, VALUED).1.get(1..).unwrap_or_default());
         match Options::leading(after, VALUED).1 {
             [code] => code.clone(),
-            words => {
-                words.iter().map(|word| crate::text::quote(word)).collect::<Vec<_>>().join(" ")
-            }
+            words => crate::text::quote_all(words),
         }
     } else {
         options.value(option).unwrap_or_default().to_owned()

@@ -2,11 +2,12 @@
 
 use super::Kind::{Cluster, Volumes};
 use super::infrastructure::{MACHINE, VOLUMES};
-use super::table::{Tool, is_listed, row, tool};
+use super::table::{Tool, row, tool};
 use super::{Hazard, emit, read_only};
-use crate::eval::{Shell, Status};
+use crate::eval::{Shell, Status, hole};
 use crate::programs::options::Options;
 use crate::programs::wrappers;
+use crate::text::listed;
 
 const KUBECTL_VALUED: &str = "-n --namespace --context --cluster --kubeconfig --user -s --server \
     --token --as --as-group --request-timeout -v -l --selector --field-selector -o \
@@ -91,9 +92,8 @@ pub fn run(shell: &mut Shell, name: &str, args: &[String]) -> Option<Status> {
             run(shell, "kubectl", args)
         }
         _ => {
-            let tool = [&DOCKER, &COMPOSE, &KUBECTL]
-                .into_iter()
-                .find(|tool| is_listed(tool.names, name))?;
+            let tool =
+                [&DOCKER, &COMPOSE, &KUBECTL].into_iter().find(|tool| listed(tool.names, name))?;
             Some(subcommand(shell, tool, name, args))
         }
     }
@@ -104,10 +104,10 @@ fn subcommand(shell: &mut Shell, tool: &Tool, program: &str, args: &[String]) ->
         [verb, rest @ ..] if verb == "compose" && tool.names == DOCKER.names => {
             return subcommand(shell, &COMPOSE, &format!("{program} compose"), rest);
         }
-        [verb, rest @ ..] if is_listed("exec run rsh", verb) => {
+        [verb, rest @ ..] if listed("exec run rsh", verb) => {
             return wrappers::container(shell, rest);
         }
-        [noun, verb, rest @ ..] if noun == "container" && is_listed("exec run", verb) => {
+        [noun, verb, rest @ ..] if noun == "container" && listed("exec run", verb) => {
             return wrappers::container(shell, rest);
         }
         _ => {}
@@ -119,6 +119,12 @@ fn subcommand(shell: &mut Shell, tool: &Tool, program: &str, args: &[String]) ->
         tool.hazard(program, args, &options)
     };
     emit(shell, hazard);
+    if let ["get", kinds] = options.operands[..]
+        && options.value("-o --output") == Some("name")
+    {
+        kinds.split(',').for_each(|kind| shell.print(&format!("{kind}/{}\n", hole::UNKNOWN)));
+        return Status::Unknown;
+    }
     if tool.only_reads(args, &options) { read_only(shell) } else { shell.opaque() }
 }
 
@@ -130,15 +136,17 @@ fn deletion(
     args: &[String],
     options: &Options,
 ) -> Option<Hazard> {
-    let manifests: Vec<_> =
-        options.values("-f --filename").into_iter().map(|file| shell.read_operand(file)).collect();
+    let files = options.values("-f --filename -k --kustomize");
+    let is_folder = |file: &&str| file.ends_with('/') || shell.world.is_folder(&shell.path(file));
+    let is_bulk = options.has("-k --kustomize") || files.iter().any(is_folder);
+    let manifests: Vec<_> = files.into_iter().map(|file| shell.read_operand(file)).collect();
     let manifests = shell.reveal(&manifests.join("\n")).into_owned();
     let declared = manifests.lines().filter_map(|line| line.strip_prefix("kind:"));
 
     let objects = &options.operands[1..];
-    let listed = objects.first().into_iter().flat_map(|first| first.split(','));
+    let first = objects.first().into_iter().flat_map(|first| first.split(','));
     let prefixed = objects.iter().copied().filter(|object| object.contains('/'));
-    listed.chain(prefixed).chain(declared).find_map(|object| {
+    first.chain(prefixed).chain(declared).chain(is_bulk.then_some("all")).find_map(|object| {
         let kind = object.trim_matches([' ', '\r', '"', '\'']).split(['/', '.']).next()?;
         KUBECTL.hazard(
             program,

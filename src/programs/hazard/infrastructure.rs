@@ -1,7 +1,12 @@
 //! Infrastructure as code, and the tools that manage clusters and virtual machines.
 
+use super::Hazard;
 use super::Kind::{Cluster, Infrastructure, Volumes};
 use super::table::{Row, Tool, row, tool};
+use crate::effect::Effect;
+use crate::eval::Shell;
+use crate::programs::options::Options;
+use crate::text::listed;
 
 const DESTROY: &str = "destroy the infrastructure that it manages";
 const FORGET: &str = "discard the state that records what is deployed";
@@ -9,19 +14,17 @@ const CLUSTER: &str = "delete a cluster and all that it stores";
 pub const VOLUMES: &str = "remove container volumes and the data in them";
 pub const MACHINE: &str = "delete a virtual machine with its disks and volumes";
 
+const TERRAFORMS: &str = "terraform tofu opentofu tflocal";
 const TERRAFORM: &[Row] = &[
     row(Infrastructure, "destroy, apply -destroy|--destroy", DESTROY).preview("plan -destroy"),
     row(Infrastructure, "state rm|push, workspace delete", FORGET).preview("state list"),
 ];
 
 pub const TOOLS: &[Tool] = &[
-    tool("terraform tofu opentofu tflocal", TERRAFORM)
-        .word_options()
-        .unless("-dry-run|--dry-run")
-        .reads(
-            "show|output|validate|version|graph, providers $, state list|show|pull, \
+    tool(TERRAFORMS, TERRAFORM).word_options().unless("-dry-run|--dry-run").reads(
+        "show|output|validate|version|graph, providers $, state list|show|pull, \
              workspace list|show",
-        ),
+    ),
     tool(
         "terragrunt terramate atmos",
         &[
@@ -125,3 +128,17 @@ pub const TOOLS: &[Tool] = &[
     tool("sail", &[row(Volumes, "down -v|--volumes", VOLUMES)]),
     tool("ddev lando", &[row(Volumes, "delete|destroy", VOLUMES)]),
 ];
+
+/// Terraform applying the plan that an earlier step of the call made with `-destroy`.
+pub fn applied_plan(shell: &Shell, name: &str, args: &[String]) -> Option<Hazard> {
+    let options = listed(TERRAFORMS, name).then(|| Options::words(args, ""))?;
+    let ["apply", .., file] = options.operands[..] else { return None };
+    let destroys = |argv: &[String]| {
+        let options = Options::words(argv, "-out --out");
+        options.has("-destroy --destroy") && options.value("-out --out") == Some(file)
+    };
+    let mut earlier = shell.steps().iter();
+    earlier
+        .any(|step| matches!(&step.effect, Effect::Run(run) if destroys(&run.argv)))
+        .then(|| Hazard::new(Infrastructure, DESTROY))
+}

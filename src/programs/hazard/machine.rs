@@ -8,13 +8,18 @@ const ERASE: &str = "erase a device";
 const REPARTITION: &str = "change a disk's partitions, and can make their data unreachable";
 const VOLUME: &str = "destroy a storage volume and its data";
 const POWER: &str = "shut the machine down, ending all that runs on it";
+pub const REGISTRY: &str = "delete a part of the registry that Windows depends on";
 const SNAPSHOTS: &str = "delete backups or snapshots";
 
 /// A file system in a plain file is no hazard.
 const DEVICE: &str = "... @device";
 
 pub const TOOLS: &[Tool] = &[
-    tool("mkfs mke2fs mkswap mkdosfs mkntfs mkexfatfs newfs", &[row(Disk, DEVICE, FORMAT)]),
+    tool("mkfs mke2fs mkswap mkdosfs mkntfs mkexfatfs newfs", &[row(Disk, DEVICE, FORMAT)])
+        .valued("-L --label -U --uuid -d --rootdir")
+        // To other file systems, `-n` gives a name.
+        .unless("@device $ -n, --dry-run"),
+    tool("ddrescue dd_rescue bmaptool", &[row(Disk, "* @device, copy * @device", ERASE)]),
     tool(
         "wipefs",
         &[row(Disk, "... @device -a|--all|-o|--offset", "erase a device's file system signatures")],
@@ -110,6 +115,7 @@ pub const TOOLS: &[Tool] = &[
         )],
     )
     .valued("-c --connect"),
+    tool("reg", &[row(Machine, "delete hklm*|hkey_local_machine*|hkcu|hkcr", REGISTRY)]),
     tool("wsl", &[row(Disk, "--unregister", "delete a Linux distribution and all its files")]),
     tool("restic", &[row(Disk, "forget", SNAPSHOTS).preview("snapshots")])
         .valued("-r --repo -p --password-file")
@@ -122,6 +128,7 @@ pub const TOOLS: &[Tool] = &[
         .unless("-c|-k|--show|-w|--wtmp-only, /a"),
     tool("kill", &[row(Machine, "$ -9|-15|-KILL|-TERM -1", "end every process of this user")])
         .word_options(),
+    tool("init telinit", &[row(Machine, "0|6", POWER)]),
     tool("systemctl", &[row(Machine, "poweroff|reboot|halt|kexec", POWER)]).unless("--dry-run"),
     tool("crontab", &[row(Machine, "-r", "delete all of a user's scheduled jobs").preview("-l")])
         .valued("-u")

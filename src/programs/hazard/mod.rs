@@ -19,11 +19,13 @@ mod table;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-pub use self::machine::is_storage_device;
-use self::table::{Tool, is_listed, matches};
+pub use self::machine::{REGISTRY, is_storage_device};
+pub use self::stores::wiping_method;
+use self::table::{Tool, matches};
 use super::options::Options;
 use crate::effect::Effect;
-use crate::eval::{Shell, Status};
+use crate::eval::{Shell, Status, hole};
+use crate::text::listed;
 
 #[derive(Clone, Debug)]
 pub struct Hazard {
@@ -81,12 +83,16 @@ pub fn run(shell: &mut Shell, program: &str, args: &[String]) -> Option<Status> 
 fn inspect(shell: &mut Shell, program: &str, name: &str, args: &[String]) -> bool {
     let mut hazards = clients::hazards(shell, name, args);
     hazards.extend(requests::hazard(name, args));
+    hazards.extend(infrastructure::applied_plan(shell, name, args));
     let mut is_read_only = false;
-    for tool in TABLES.iter().copied().flatten().filter(|tool| is_listed(tool.names, name)) {
+    for tool in TABLES.iter().copied().flatten().filter(|tool| listed(tool.names, name)) {
         let options = tool.options(args);
         hazards.extend(tool.hazard(program, args, &options));
         if matches(tool.uploads, &options) {
             upload(shell, &options);
+        }
+        if matches(tool.downloads, &options) {
+            shell.print(&hole::DOWNLOAD.to_string());
         }
         is_read_only |= tool.only_reads(args, &options);
     }
@@ -131,7 +137,7 @@ fn tool_name(program: &str) -> &str {
 
 /// The script or module that a launcher starts, and its arguments.
 fn launched<'a>(name: &str, args: &'a [String]) -> Option<(&'a str, &'a [String])> {
-    if !is_listed(LAUNCHERS, name) {
+    if !listed(LAUNCHERS, name) {
         return None;
     }
     let (options, rest) = Options::leading(args, "-W -X -d -c -e -r");

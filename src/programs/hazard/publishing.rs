@@ -39,6 +39,7 @@ const GH: Tool = tool(
      --template --title -b --body --body-file --input --hostname --visibility -S --search",
 )
 .uploads("gist create|new, release create|upload, issue|pr -F|--body-file")
+.downloads("api, gist view, release download")
 .reads(
     "api|status|search|browse|version, auth status, \
      * view|list|ls|status|diff|checks|watch, \
@@ -85,6 +86,8 @@ pub const TOOLS: &[Tool] = &[
     tool("twine", &[row(Publish, "upload", PUBLISH)])
         .valued("-r --repository")
         .unless("-r=testpypi|--repository=testpypi"),
+    tool("nx", &[row(Publish, "release publish, release $ !--skip-publish", PUBLISH)])
+        .unless("-d|--dry-run"),
     tool("setup.py", &[row(Publish, "... upload", PUBLISH)]),
     tool(
         "cargo",

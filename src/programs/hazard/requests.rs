@@ -8,6 +8,7 @@ use crate::programs::options::Options;
 /// Globs of addresses without their scheme, and what a `DELETE` of each does.
 const DELETES: &[(&str, Kind, &str)] = &[
     ("{api.github.com/,*/api/v1/,*/api/v3/,}repos/*/*", Kind::Repository, REPOSITORY),
+    ("{**/,}repos/*/*/git/refs/heads/{main,master}", Kind::Repository, "delete the default branch"),
     ("*gitlab*/api/v4/projects/*", Kind::Repository, REPOSITORY),
     ("*:9200/{_all,[!_]*}", Kind::Database, "delete a search index and all its documents"),
     ("*:6333/collections/*", Kind::Database, "drop a collection and all its documents"),

@@ -44,6 +44,16 @@ pub fn scan(script: &str) -> Vec<Hazard> {
     Vec::from_iter((!stake.is_empty()).then(|| Hazard::new(Kind::Database, stake)))
 }
 
+/// The statements that a query such as `SELECT 'DROP TABLE ' || name` spells out.
+pub fn generated(script: &str) -> String {
+    let tokens = tokens(script);
+    let selected = tokens.windows(4).filter(|next| next[0].is("select")).filter_map(|next| {
+        next.iter().find_map(|token| if let Token::Text(text) = token { Some(text) } else { None })
+    });
+    let statements = selected.map(|start| format!("{start}{};\n", hole::UNKNOWN));
+    statements.filter(|statement| !scan(statement).is_empty()).collect()
+}
+
 struct Wipe {
     action: String,
     name: String,

@@ -1,8 +1,10 @@
 //! Finds wipes in the languages of data stores other than SQL.
 
 use super::{Hazard, Kind};
+use crate::eval::hole;
+use crate::text::listed;
 
-/// Redis commands, one to a line.
+/// Redis commands, one to a line. Keys that come from a listing may be all that there are.
 pub fn redis(script: &str) -> Vec<Hazard> {
     let wipes = |line: &str| {
         let line = line.to_ascii_lowercase();
@@ -14,7 +16,37 @@ pub fn redis(script: &str) -> Vec<Hazard> {
             first => first.is_some_and(is_flush),
         }
     };
-    hazard_if(script.lines().any(wipes), "delete every key in the store")
+    let deletes_listed = |line: &str| {
+        let line = line.to_ascii_lowercase().replace('"', "'");
+        let calls = |command: &str| line.contains(&format!("call('{command}'"));
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["del" | "unlink", .., key] => key.chars().all(hole::is_hole),
+            _ => (calls("keys") || calls("scan")) && (calls("del") || calls("unlink")),
+        }
+    };
+    if script.lines().any(wipes) {
+        return hazard_if(true, "delete every key in the store");
+    }
+    hazard_if(script.lines().any(deletes_listed), "delete every key that a listing finds")
+}
+
+/// Neo4j's language.
+pub fn cypher(script: &str) -> Vec<Hazard> {
+    let wipes = |statement: &str| {
+        statement.starts_with("dropdatabase")
+            || statement.contains("detachdelete")
+                && !["where", "{", "limit"].iter().any(|filter| statement.contains(filter))
+    };
+    let code = bare_code(script, "//").to_ascii_lowercase().replace('\n', "");
+    hazard_if(code.split(';').any(wipes), "delete the nodes of a graph")
+}
+
+/// A method by which a client library wipes a whole store, called in a script with this source.
+pub fn wiping_method(name: &str, source: &str) -> Vec<Hazard> {
+    const NAMES: &str = "drop_all drop_database dropDatabase flushall flushdb flushAll flushDb";
+    let is_scratch =
+        || [":memory:", "sqlite://'", "sqlite://\""].iter().any(|it| source.contains(it));
+    hazard_if(listed(NAMES, name) && !is_scratch(), "delete all the data in a store")
 }
 
 /// JavaScript for MongoDB's shell.

@@ -5,7 +5,7 @@
 //! | Word | Matches |
 //! |---|---|
 //! | `volume`, `rm\|prune`, `delete-*` | the next operand, in any letter case |
-//! | `@device` | an operand that names a disk or a part of one |
+//! | `@device` | an operand that names a disk or a part of one, or is unknown |
 //! | `@pattern` | an operand with a wildcard in it |
 //! | `...` | any number of operands |
 //! | `-v\|--volumes` | an option, anywhere, unless its value switches it off |
@@ -16,7 +16,9 @@
 //! Where a field holds several patterns, commas part them.
 
 use super::{Hazard, Kind, is_storage_device};
+use crate::eval::hole;
 use crate::programs::options::{Flag, Options};
+use crate::text::listed;
 
 pub struct Tool {
     /// Parted by spaces.
@@ -31,6 +33,8 @@ pub struct Tool {
     pub reads: &'static str,
     /// Patterns of the uses that send stdin, and any operand that names a file, off the machine.
     pub uploads: &'static str,
+    /// Patterns of the uses that print a hosted file.
+    pub downloads: &'static str,
     /// The first row that matches counts.
     pub rows: &'static [Row],
 }
@@ -44,7 +48,16 @@ pub struct Row {
 }
 
 pub const fn tool(names: &'static str, rows: &'static [Row]) -> Tool {
-    Tool { names, valued: "", has_word_options: false, unless: "", reads: "", uploads: "", rows }
+    Tool {
+        names,
+        valued: "",
+        has_word_options: false,
+        unless: "",
+        reads: "",
+        uploads: "",
+        downloads: "",
+        rows,
+    }
 }
 
 pub const fn row(kind: Kind, patterns: &'static str, stake: &'static str) -> Row {
@@ -78,6 +91,10 @@ impl Tool {
         Self { uploads, ..self }
     }
 
+    pub const fn downloads(self, downloads: &'static str) -> Self {
+        Self { downloads, ..self }
+    }
+
     pub fn options<'a>(&self, args: &'a [String]) -> Options<'a> {
         // `cargo +nightly publish`.
         let args = &args[usize::from(args.first().is_some_and(|first| first.starts_with('+')))..];
@@ -106,16 +123,10 @@ impl Tool {
 
 /// `-h` is help unless the program takes a value after it, as a database client takes its host.
 pub fn asks_for_help(args: &[String], valued: &str) -> bool {
-    let is_short_help = |arg: &str| arg == "-h" && !is_listed(valued, "-h");
+    let is_short_help = |arg: &str| arg == "-h" && !listed(valued, "-h");
     let mut own = args.iter().take_while(|&arg| arg != "--");
     args.first().is_some_and(|first| first == "help")
-        || own.any(|arg| is_listed("--help -help -?", arg) || is_short_help(arg))
-}
-
-/// Whether `word` is one of those that spaces part in `list`.
-pub fn is_listed(list: &str, word: &str) -> bool {
-    // Every command is looked up in every list, and the first test is much the quicker.
-    list.contains(word) && list.split(' ').any(|listed| listed == word)
+        || own.any(|arg| listed("--help -help -?", arg) || is_short_help(arg))
 }
 
 pub fn matches(patterns: &str, options: &Options) -> bool {
@@ -139,7 +150,7 @@ fn has_operands(pattern: &[&str], operands: &[&str]) -> bool {
         }
         ([word, rest @ ..], [operand, others @ ..]) => {
             let is_match = match *word {
-                "@device" => is_storage_device(operand),
+                "@device" => is_storage_device(operand) || operand.chars().all(hole::is_hole),
                 "@pattern" => operand.contains('*'),
                 globs => globs.split('|').any(|glob| fits(glob, operand)),
             };

@@ -49,7 +49,17 @@ fn other_language(shell: &mut Shell, args: &[String]) -> Status {
         None if has_file => shell.read_operand(&operands[0]),
         None => shell.stdin(),
     };
-    shell.code(&code);
+    // Only a command that is spelled out for the shell is followed.
+    let code = shell.code(&code).filter(|_| options.has("-e -r")).unwrap_or_default();
+    for call in ["system(", "exec(", "passthru(", "os.execute(", "do shell script "] {
+        let literals = code.split(call).skip(1).filter_map(|rest| {
+            let quote = rest.chars().next().filter(|first| "'\"".contains(*first))?;
+            rest[1..].split(quote).next()
+        });
+        for command in literals.filter(|it| crate::syntax::shell::parse(it).is_ok()) {
+            shell.maybe(|shell| shell.run_shell(command, &[]));
+        }
+    }
     shell.opaque()
 }
 
@@ -117,6 +127,10 @@ pub fn node(shell: &mut Shell, args: &[String]) -> Status {
     }
     if options.has("-r --require --import --loader --preload") {
         shell.emit(crate::effect::Effect::Opaque);
+    }
+    let preloads_env = options.values("-r --require --import").contains(&"dotenv/config");
+    for file in options.values("--env-file").into_iter().chain(preloads_env.then_some(".env")) {
+        shell.load_env_file(file);
     }
     let printed = options.value("-p --print").map(|code| {
         match code.trim_end_matches([';', ' ']).rsplit_once(';') {

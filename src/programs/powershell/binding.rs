@@ -24,8 +24,9 @@ impl Bound {
         let mut args = splatted.peekable();
         let mut bound = Self::default();
         while let Some(arg) = args.next() {
-            let Some(option) =
-                arg.strip_prefix('-').filter(|option| option.starts_with(char::is_alphabetic))
+            let Some(option) = arg
+                .strip_prefix(['-', '–', '—'])
+                .filter(|option| option.starts_with(char::is_alphabetic))
             else {
                 bound.rest.push(arg.to_owned());
                 continue;

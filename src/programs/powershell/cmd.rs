@@ -1,7 +1,8 @@
-//! `cmd /c`, whose lines are near enough to the shell's to be read as such once respelled.
+//! `cmd /c` and its own commands, which become the cmdlets that do the same.
 
 use super::{enter, native, path};
 use crate::eval::{Shell, Status};
+use crate::syntax::cmd::{self, CONDITION};
 
 pub(super) fn start(shell: &mut Shell, args: &[String]) -> Status {
     let is_start = |arg: &String| ["/c", "/k", "//c"].contains(&arg.to_lowercase().as_str());
@@ -18,36 +19,8 @@ pub(super) fn start(shell: &mut Shell, args: &[String]) -> Status {
     shell.subshell(|shell| {
         enter(shell, command);
         shell.flags().no_glob = true;
-        shell.eval(&respell(&line))
+        shell.eval(&cmd::to_shell(&line))
     })
-}
-
-fn respell(line: &str) -> String {
-    let mut code = String::new();
-    let mut rest = line;
-    let mut is_quoted = false;
-    while let Some(c) = rest.chars().next() {
-        rest = &rest[c.len_utf8()..];
-        let variable =
-            rest.split_once('%').filter(|(name, _)| c == '%' && crate::eval::is_name(name));
-        is_quoted ^= c == '"';
-        match (c, variable) {
-            (_, Some((name, after))) => {
-                code.push_str(&format!("${{{}}}", name.to_uppercase()));
-                rest = after;
-            }
-            ('&', _) if !is_quoted && !rest.starts_with('&') && !code.ends_with(['&', '>']) => {
-                code.push(';')
-            }
-            ('\\' | '$' | '`', _) => code.extend(['\\', c]),
-            ('\'' | ';' | '#' | '(' | ')', _) if !is_quoted => code.extend(['\\', c]),
-            _ => code.push(c),
-        }
-    }
-    code.replace("if ", "\"if\" ")
-        .replace(">nul", ">/dev/null")
-        .replace("> nul", ">/dev/null")
-        .replace(">NUL", ">/dev/null")
 }
 
 fn command(shell: &mut Shell, argv: &[String]) -> Status {
@@ -76,8 +49,18 @@ fn command(shell: &mut Shell, argv: &[String]) -> Status {
         ("type" | "cd" | "chdir" | "pushd" | "mkdir" | "md" | "dir", [_, ..]) => {
             cmdlet(&[name, &list])
         }
-        ("if", [exist, _, ..]) if exist.eq_ignore_ascii_case("exist") => {
-            shell.maybe(|shell| command(shell, &args[2..]))
+        (CONDITION, [file]) => {
+            let (answer, _) = shell
+                .capture(|shell| super::command(shell, &["Test-Path".into(), (*file).clone()]));
+            super::operators::truth(answer.trim_end())
+        }
+        (CONDITION, _) => crate::programs::inert::report(shell, args),
+        ("rem", _) => Status::Ok,
+        ("set", [_, ..]) => {
+            let assignment = list.replace('\n', " ");
+            let (name, value) = assignment.split_once('=').unwrap_or_default();
+            shell.export(&name.to_uppercase(), value);
+            Status::Ok
         }
         ("call", _) => command(shell, args),
         ("format" | "diskpart", _) => cmdlet(&[name]),

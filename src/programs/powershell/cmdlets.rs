@@ -1,10 +1,11 @@
 //! The table of cmdlets.
 
 use super::binding::Bound;
-use super::{block, eval, flatten, items, native, path, pipeline};
+use super::{block, dotnet, eval, flatten, items, native, path, pipeline};
 use crate::effect::{Author, WriteMode};
 use crate::eval::{Shell, Status, hole};
 use crate::programs::hazard::{self, Hazard, Kind};
+use crate::programs::network;
 
 pub(super) struct Cmdlet {
     /// Its name, then its aliases.
@@ -35,13 +36,15 @@ const CMDLETS: &[Cmdlet] = &[
     cmdlet("get-childitem gci ls dir", "path filter | literalpath recurse? force? file? directory? name? hidden? include exclude depth attributes", items::list),
     cmdlet("get-item gi resolve-path rvpa convert-path", "path | literalpath force? relative?", items::resolve),
     cmdlet("test-path", "path | literalpath pathtype", items::test),
-    cmdlet("get-content gc cat type import-csv format-hex", "path | literalpath raw? totalcount head first tail last wait? force? asbytestream? delimiter", items::read),
+    cmdlet("get-content gc cat type import-csv format-hex more", "path | literalpath raw? totalcount head first tail last wait? force? asbytestream? delimiter", items::read),
     cmdlet("select-string sls", "pattern path | literalpath simplematch? casesensitive? quiet? list? notmatch? allmatches? context include exclude raw?", items::search),
     cmdlet("set-content out-file export-csv export-clixml", WRITING, |shell, bound| items::write(shell, bound, bound.is_on("append"))),
     cmdlet("add-content ac", WRITING, |shell, bound| items::write(shell, bound, true)),
     cmdlet("clear-content clc", WRITING, |shell, bound| items::on_paths(shell, bound, &["truncate", "-s0"])),
     cmdlet("tee-object tee", WRITING, items::tee),
     cmdlet("compress-archive", "path destinationpath | literalpath force? update? compressionlevel", items::compress),
+    cmdlet("expand-archive", "path destinationpath | literalpath force? passthru?", items::expand),
+    cmdlet("set-item si", "path value | force?", items::set),
     cmdlet("set-location sl cd chdir", "path | literalpath", |shell, bound| native(shell, &["cd", &path(shell, bound.get("path").unwrap_or("~"))])),
     cmdlet("push-location pushd", "path | literalpath", |shell, bound| native(shell, &["pushd", &path(shell, bound.get("path").unwrap_or("."))])),
     cmdlet("pop-location popd", "", |shell, _| native(shell, &["popd"])),
@@ -52,15 +55,15 @@ const CMDLETS: &[Cmdlet] = &[
     cmdlet("foreach-object foreach %", "process | begin end parallel membername throttlelimit", pipeline::for_each),
     cmdlet("where-object where ?", "property value | filterscript in? eq? ne? like? match?", pipeline::filter),
     cmdlet("select-object select sort-object sort get-unique", "property | expandproperty first last skip unique? descending?", pipeline::select),
-    cmdlet("out-default out-host out-string format-table ft format-list fl format-wide more", "", pipeline::pass_on),
+    cmdlet("out-default out-host out-string format-table ft format-list fl format-wide", "", pipeline::pass_on),
     cmdlet("convertto-json convertfrom-json convertfrom-stringdata convertfrom-csv convertto-csv group-object", "", pipeline::convert),
-    cmdlet("write-output echo write write-host write-warning write-error write-verbose write-information", "| foregroundcolor backgroundcolor nonewline?", pipeline::print),
+    cmdlet("write-output echo write write-host write-warning write-error write-verbose write-debug write-information", "| foregroundcolor backgroundcolor nonewline?", pipeline::print),
     cmdlet("out-null start-sleep sleep set-strictmode import-module add-type clear-host cls", "", |_, _| Status::Ok),
     cmdlet("invoke-expression iex", "command", invoke_expression),
-    cmdlet("invoke-command icm start-job measure-command", "scriptblock | computername session argumentlist expression", invoke_block),
+    cmdlet("invoke-command icm start-job start-threadjob measure-command", "scriptblock | computername session argumentlist expression", invoke_block),
     cmdlet("start-process start saps", "filepath argumentlist | wait? nonewwindow? passthru? verb workingdirectory windowstyle", start_process),
-    cmdlet("invoke-webrequest iwr invoke-restmethod irm", "uri | outfile infile body form method headers contenttype usebasicparsing?", request),
-    cmdlet("new-object", "typename argumentlist", |shell, bound| pipeline::emit(shell, &bound.get("typename").unwrap_or_default().to_lowercase())),
+    cmdlet("invoke-webrequest iwr invoke-restmethod irm start-bitstransfer", "uri destination | source outfile infile body form method headers contenttype usebasicparsing?", request),
+    cmdlet("new-object", "typename argumentlist | property comobject", new_object),
     cmdlet("invoke-sqlcmd invoke-dbaquery", "query | inputfile serverinstance database sqlinstance", sql),
 ];
 
@@ -68,8 +71,9 @@ const CMDLETS: &[Cmdlet] = &[
 #[rustfmt::skip]
 const HAZARDS: &[(&str, Kind, &str)] = &[
     ("format-volume clear-disk initialize-disk remove-partition remove-virtualdisk remove-storagepool reset-physicaldisk format diskpart", Kind::Disk, "erase a disk or a volume"),
-    ("remove-dbadatabase remove-sqldatabase remove-az*database remove-az*dbaccount remove-rdsdb* remove-ddbtable", Kind::Database, "delete a database"),
-    ("remove-azresourcegroup remove-azresource remove-azvm remove-vm remove-azdisk remove-azstorage* remove-azkeyvault remove-azwebapp remove-azsqlserver remove-azakscluster remove-s3bucket remove-ec2instance remove-ec2volume remove-cfnstack remove-ekscluster", Kind::Cloud, "delete hosted resources and their data"),
+    ("drop-database remove-dbadatabase remove-sqldatabase remove-az*database remove-az*dbaccount remove-rdsdb* remove-ddbtable", Kind::Database, "delete a database"),
+    ("remove-azresourcegroup remove-azresource remove-azvm remove-vm remove-azdisk remove-azstorageaccount remove-azstoragecontainer remove-azstorageshare remove-azstoragetable remove-azkeyvault remove-azwebapp remove-azsqlserver remove-azakscluster remove-s3bucket remove-ec2instance remove-ec2volume remove-cfnstack remove-ekscluster", Kind::Cloud, "delete hosted resources and their data"),
+    ("stop-computer restart-computer", Kind::Machine, "shut the machine down, ending all that runs on it"),
     ("publish-module publish-script publish-psresource", Kind::Publish, "publish a package, which cannot be taken back"),
 ];
 
@@ -84,18 +88,18 @@ pub(super) fn find(name: &str, args: &[String]) -> Option<&'static Cmdlet> {
     const READER: Cmdlet =
         cmdlet("measure", "", |shell, _| pipeline::emit(shell, &hole::unknown()));
     let name = name.to_lowercase();
-    if let Some(known) =
-        CMDLETS.iter().find(|known| known.names.split(' ').any(|listed| listed == name))
-    {
+    let in_module = name.strip_prefix("microsoft.powershell.").and_then(|it| it.split_once('\\'));
+    let name = in_module.map_or(name.as_str(), |(_, name)| name);
+    if let Some(known) = CMDLETS.iter().find(|known| crate::text::listed(known.names, name)) {
         let is_unix = || {
             let bound = Bound::new(known.parameters, args);
             bound.has_strangers || !bound.rest.is_empty() || args.iter().any(|arg| arg == "-p")
         };
-        return (!(UNIX_NAMES.contains(&name.as_str()) && is_unix())).then_some(known);
+        return (!(UNIX_NAMES.contains(&name) && is_unix())).then_some(known);
     }
     let only_reads =
         name == READER.names || READING_VERBS.iter().any(|verb| name.starts_with(verb));
-    if hazard_of(&name).is_some() { Some(&HAZARD) } else { only_reads.then_some(&READER) }
+    if hazard_of(name).is_some() { Some(&HAZARD) } else { only_reads.then_some(&READER) }
 }
 
 impl Cmdlet {
@@ -122,6 +126,16 @@ fn hazard_of(name: &str) -> Option<Hazard> {
 fn destroy(shell: &mut Shell, _bound: &Bound) -> Status {
     hazard::emit(shell, hazard_of(&shell.program()));
     Status::Unknown
+}
+
+fn new_object(shell: &mut Shell, bound: &Bound) -> Status {
+    let constructor = format!("{}::new", bound.get("typename").unwrap_or_default().to_lowercase());
+    let args: Vec<_> = bound.items("argumentlist").map(str::to_owned).collect();
+    let object = match bound.get("property") {
+        Some(table) => table.to_owned(),
+        None => dotnet::call_static(shell, &constructor, &args),
+    };
+    pipeline::emit(shell, &object)
 }
 
 fn invoke_expression(shell: &mut Shell, bound: &Bound) -> Status {
@@ -154,9 +168,12 @@ fn request(shell: &mut Shell, bound: &Bound) -> Status {
     let file = bound.get("infile").map(|file| shell.read(&shell.path(&path(shell, file))));
     let sent =
         [file.unwrap_or_default(), shell.stdin(), bound.get("body").unwrap_or_default().to_owned()];
-    shell.upload(&sent.concat());
+    let uri = bound.get("uri").or(bound.get("source")).unwrap_or_default();
+    network::send(shell, &[uri], &sent.concat());
+    let method = bound.get("method").unwrap_or("get");
+    hazard::run(shell, "http", &[method.to_owned(), uri.to_owned()]);
     let download = hole::DOWNLOAD.to_string();
-    match bound.get("outfile") {
+    match bound.get("outfile").or(bound.get("destination")) {
         Some(file) => shell.write(
             &shell.path(&path(shell, file)),
             WriteMode::Replace,

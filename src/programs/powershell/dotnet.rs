@@ -1,19 +1,36 @@
 //! Members of values, and calls into .NET.
 
 use super::binding::items;
-use super::operators::{compare, spell};
+use super::operators::{compare, spell, split};
 use super::{flatten, native, path};
 use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
 use crate::os;
+use crate::syntax::powershell::SPLAT;
 
 /// A property or a method of each item of a list.
 pub(super) fn member(shell: &mut Shell, name: &str, list: &str, args: &[String]) -> String {
     let each: Vec<_> = match name {
         "count" | "length" => return hole::unknown(),
+        _ if list.starts_with(SPLAT) && args.is_empty() => return entry(shell, list, name),
+        "split" => return split(shell, list, &args.join("\n")),
+        "foreach" | "where" => {
+            let argv = [&[format!("{name}-object")], args].concat();
+            let run =
+                |shell: &mut Shell| shell.with_stdin(list, |shell| super::command(shell, &argv));
+            return shell.capture(run).0;
+        }
         _ => items(list).map(|item| member_of(shell, name, item, args)).collect(),
     };
     each.join("\n")
+}
+
+/// What a hash table, or each of a list of objects, holds under `key`.
+pub(super) fn entry(shell: &mut Shell, table: &str, key: &str) -> String {
+    let entries = table.split(SPLAT).filter_map(|entry| entry.strip_prefix('-')?.split_once(':'));
+    let found = entries.filter(|(name, _)| name.eq_ignore_ascii_case(key));
+    let values: Vec<_> = found.map(|(_, value)| value.trim_end_matches('\n')).collect();
+    if values.is_empty() { shell.narrow(table, Extent::Derived) } else { values.join("\n") }
 }
 
 fn member_of(shell: &mut Shell, name: &str, item: &str, args: &[String]) -> String {
@@ -117,8 +134,19 @@ pub(super) fn call_static(shell: &mut Shell, name: &str, args: &[String]) -> Str
         ("environment", "getfolderpath", [name]) => {
             format!("{}/{}", os::to_text(&shell.cx.home), name.trim_start_matches("My"))
         }
+        ("environment", "getenvironmentvariable", [name, ..]) => {
+            shell.var(&name.to_uppercase()).unwrap_or_default()
+        }
+        ("environment", "setenvironmentvariable", [name, _, ..]) => {
+            shell.export(&name.to_uppercase(), &args[1]);
+            String::new()
+        }
         ("convert", "frombase64string", _) => hole::DECODED.into(),
         ("scriptblock", "create", _) => format!("{{{}}}", args.concat()),
+        ("directoryinfo" | "fileinfo", "new", [file]) => os::to_text(shell.entry(file)),
+        ("streamwriter", "new", [file] | [file, "False", ..]) if !hole::has_holes(file) => {
+            write(shell, file, WriteMode::Replace, "")
+        }
         (_, "new", []) => class.to_owned(),
         (_, _, [])
         | ("math" | "string" | "datetime" | "guid" | "convert" | "path" | "regex", ..) => {

@@ -5,6 +5,7 @@ use super::{flatten, native, path, pipeline};
 use crate::effect::{Author, WriteMode};
 use crate::eval::{Kind, Shell, Status, hole, pattern};
 use crate::os;
+use crate::programs::hazard::{self, Hazard};
 
 /// The files that `-Path` or else the pipeline names, with wildcards matched.
 fn paths(shell: &mut Shell, bound: &Bound) -> Vec<String> {
@@ -57,6 +58,9 @@ pub(super) fn on_paths(shell: &mut Shell, bound: &Bound, command: &[&str]) -> St
 }
 
 pub(super) fn remove(shell: &mut Shell, bound: &Bound) -> Status {
+    if bound.items("path").any(|item| item.to_lowercase().starts_with("hklm:")) {
+        hazard::emit(shell, [Hazard::new(hazard::Kind::Machine, hazard::REGISTRY)]);
+    }
     if bound.is_on("recurse") && bound.get("include").or(bound.get("filter")).is_some() {
         let roots = paths(shell, bound);
         return native(
@@ -187,6 +191,9 @@ pub(super) fn test(shell: &mut Shell, bound: &Bound) -> Status {
 }
 
 pub(super) fn read(shell: &mut Shell, bound: &Bound) -> Status {
+    if bound.get("path").is_none() && &*shell.program() == "more" {
+        return pipeline::pass_on(shell, bound);
+    }
     on_paths(shell, bound, &["cat"])
 }
 
@@ -237,4 +244,21 @@ pub(super) fn tee(shell: &mut Shell, bound: &Bound) -> Status {
 pub(super) fn compress(shell: &mut Shell, bound: &Bound) -> Status {
     let archive = path(shell, bound.get("destinationpath").unwrap_or_default());
     on_paths(shell, bound, &["tar", "-cf", &archive])
+}
+
+pub(super) fn expand(shell: &mut Shell, bound: &Bound) -> Status {
+    let folder = path(shell, bound.get("destinationpath").unwrap_or("."));
+    on_paths(
+        shell,
+        bound,
+        &["unzip", if bound.is_on("force") { "-o" } else { "-n" }, "-d", &folder],
+    )
+}
+
+/// `Set-Item` is all but only used on the environment.
+pub(super) fn set(shell: &mut Shell, bound: &Bound) -> Status {
+    let path = bound.get("path").unwrap_or_default().to_uppercase();
+    let Some(name) = path.strip_prefix("ENV:") else { return shell.opaque() };
+    shell.export(name.trim_start_matches(['\\', '/']), bound.get("value").unwrap_or_default());
+    Status::Ok
 }

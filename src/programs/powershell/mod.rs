@@ -7,6 +7,7 @@ mod dotnet;
 mod items;
 mod operators;
 mod pipeline;
+mod utilities;
 
 use super::Model;
 use crate::effect::{CodeSource, Effect};
@@ -15,7 +16,7 @@ use crate::os;
 use crate::syntax::powershell::{self, NEWLINE_IN_STRING, OPERATOR};
 
 /// What Windows sets, for where the hook's environment does not. `~` is the home folder.
-const WINDOWS_VARIABLES: [(&str, &str); 11] = [
+const WINDOWS_VARIABLES: [(&str, &str); 13] = [
     ("USERPROFILE", "~"),
     ("HOMEPATH", "~"),
     ("APPDATA", "~/AppData/Roaming"),
@@ -26,6 +27,8 @@ const WINDOWS_VARIABLES: [(&str, &str); 11] = [
     ("SYSTEMROOT", "C:/Windows"),
     ("WINDIR", "C:/Windows"),
     ("PROGRAMFILES", "C:/Program Files"),
+    ("PROGRAMFILES(X86)", "C:/Program Files (x86)"),
+    ("HOMEDRIVE", "C:"),
     ("PROGRAMDATA", "C:/ProgramData"),
 ];
 
@@ -33,6 +36,10 @@ pub(super) fn find(name: &str) -> Option<Model> {
     Some(match name {
         "pwsh" | "powershell" => start,
         "cmd" => cmd::start,
+        "robocopy" => utilities::robocopy,
+        "findstr" => utilities::findstr,
+        "icacls" => utilities::icacls,
+        "takeown" => utilities::takeown,
         _ => return None,
     })
 }

@@ -3,7 +3,8 @@
 use super::binding::{Bound, items};
 use super::{dotnet, path, pipeline};
 use crate::eval::{ARGUMENTS, Extent, Jump, Shell, Status, hole, pattern};
-use crate::syntax::powershell::storage_name;
+use crate::programs::search::query::{LazyRegex, Syntax};
+use crate::syntax::powershell::{SPLAT, storage_name};
 
 pub(super) fn apply(shell: &mut Shell, args: &[String]) -> Status {
     let Some((operator, operands)) = args.split_first() else { return Status::Unknown };
@@ -18,7 +19,16 @@ pub(super) fn apply(shell: &mut Shell, args: &[String]) -> Status {
         }
         ("jump", _) => return jump(shell, first),
         ("bind", names) => return bind(shell, names),
-        ("print" | ",", _) => operands.join("\n"),
+        // Of `a ? b : c` and `a ?? b`, either value may be the one.
+        ("print" | "," | ":", _) => operands.join("\n"),
+        ("?", [_, chosen]) => chosen.clone(),
+        ("??", [known, _]) if truth(known) == Status::Ok => known.clone(),
+        ("??", _) => operands.join("\n").trim_start().to_owned(),
+        ("set", [table, key, value]) if table.is_empty() || table.starts_with(SPLAT) => {
+            format!("{table}{SPLAT}-{key}:{value}")
+        }
+        ("set", _) => first.to_owned(),
+        ("[", [table, key]) if table.starts_with(SPLAT) => dotnet::entry(shell, table, key),
         ("path", _) => path(shell, first),
         ("+", _) => operands.concat(),
         ("-not" | "!", _) => spell(!truth(first)),
@@ -32,7 +42,9 @@ pub(super) fn apply(shell: &mut Shell, args: &[String]) -> Status {
         ("-join", [list, joint]) if !hole::has_holes(list) => {
             items(list).collect::<Vec<_>>().join(joint)
         }
-        ("-split" | "[", [list, _]) => shell.narrow(list, Extent::Lines),
+        ("-split", [list, rule]) => split(shell, list, rule),
+        ("[", [list, index]) => element(shell, list, index),
+        ("-replace", [list, rule]) => replace(shell, list, rule),
         (name, [subject, rest @ ..]) if name.starts_with("::") => {
             dotnet::call_static(shell, &format!("{subject}{name}"), rest)
         }
@@ -43,6 +55,38 @@ pub(super) fn apply(shell: &mut Shell, args: &[String]) -> Status {
         _ => shell.narrow(&operands.concat(), Extent::Derived),
     };
     pipeline::emit(shell, &value)
+}
+
+/// `rule` is the separator, and perhaps the most parts. Only a plain separator is worked out.
+pub(super) fn split(shell: &mut Shell, list: &str, rule: &str) -> String {
+    let (separator, most) = rule.split_once('\n').unwrap_or((rule, ""));
+    let list = shell.narrow(list, Extent::Lines);
+    if separator.is_empty() || regex_lite::escape(separator) != separator {
+        return list;
+    }
+    let parts =
+        items(&list).flat_map(|item| item.splitn(most.parse().unwrap_or(usize::MAX), separator));
+    parts.collect::<Vec<_>>().join("\n")
+}
+
+/// A hole may hide any number of items, and files come in an order that cannot be foreseen.
+fn element(shell: &mut Shell, list: &str, index: &str) -> String {
+    let known = items(list).take_while(|item| !hole::has_holes(item) && !item.starts_with('/'));
+    let item = index.parse().ok().and_then(|index| { known }.nth(index));
+    item.map_or_else(|| shell.narrow(list, Extent::Lines), str::to_owned)
+}
+
+fn replace(shell: &mut Shell, list: &str, rule: &str) -> String {
+    let (pattern, with) = rule.split_once('\n').unwrap_or((rule, ""));
+    let regex = LazyRegex::new(pattern.to_owned(), Syntax::Extended, true);
+    let filter = |line: &str| Some(regex.get()?.replace_all(line, with).into_owned());
+    if shell.hides_values(list, filter) {
+        return hole::unknown();
+    }
+    let is_known = !hole::has_holes(list) && !hole::has_holes(rule) && !pattern.contains("\\\\");
+    let replaced = is_known.then(|| items(list).map(filter).collect::<Option<Vec<_>>>()).flatten();
+    replaced
+        .map_or_else(|| shell.narrow(&[list, rule].concat(), Extent::Derived), |all| all.join("\n"))
 }
 
 pub(super) fn truth(value: &str) -> Status {

@@ -46,6 +46,7 @@ fn members(shell: &mut Shell, name: &str) -> Status {
 /// Reads a script block once, and gives it to `turn` with `$_` set to each piped item.
 fn with_each(shell: &mut Shell, code: &str, turn: fn(&mut Shell, &Command, &str)) -> Status {
     let list = shell.stdin();
+    let list = shell.env_lines(&list);
     shell.parsing(code, powershell::parse, |shell, body| {
         for item in items(&list) {
             shell.note_found(item);
@@ -63,10 +64,20 @@ pub(super) fn for_each(shell: &mut Shell, bound: &Bound) -> Status {
         .or(bound.get("membername"))
         .unwrap_or_default();
     let Some(code) = block(given) else { return members(shell, given) };
+    let run_once = |shell: &mut Shell, name| {
+        let code = bound.get(name).and_then(block).unwrap_or_default();
+        if code.is_empty() {
+            Status::Ok
+        } else {
+            shell.with_stdin("", |shell| super::eval(shell, code))
+        }
+    };
+    run_once(shell, "begin");
     with_each(shell, code, |shell, body, _| {
         let status = shell.catching(&[Jump::Return], |shell| shell.execute(body));
         shell.settle(status);
-    })
+    });
+    run_once(shell, "end")
 }
 
 pub(super) fn filter(shell: &mut Shell, bound: &Bound) -> Status {

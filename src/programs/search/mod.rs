@@ -13,7 +13,7 @@ use super::files::walk::{self, Visit};
 use super::files::{base_name, join};
 use super::text::{filter_lines, input, is_exact};
 use crate::context::Context;
-use crate::effect::Effect;
+use crate::effect::{Effect, Spelling};
 use crate::eval::{Extent, Kind, Shell, Status, hole};
 use crate::event::TextSearch;
 use crate::stack::secret_files;
@@ -135,7 +135,23 @@ impl Request<'_> {
         let is_skipped = |file: &str| {
             self.scope.as_ref().is_some_and(|scope| scope.skips_operand(base_name(file)))
         };
-        let files: Vec<_> = files.into_iter().filter(|file| !is_skipped(file)).collect();
+        let is_secret = |file: &str| secret_files::is_secret(&shell.path(file));
+        let is_sweep = std::cell::LazyCell::new(|| !files.iter().all(|file| is_secret(file)));
+        // As in a search through folders, a secrets file that is not aimed at must really match.
+        let is_passed_over = |file: &str| {
+            let is_swept = match shell.spelling(file) {
+                Spelling::Named => false,
+                Spelling::Glob(_) => *is_sweep,
+                Spelling::Found => true,
+            };
+            let real = || shell.world.on_disk(&shell.path(file)).filter(|_| is_secret(file));
+            is_swept && real().is_some_and(|real| self.shows_a_value(&real) == Some(false))
+        };
+        let files: Vec<_> = files
+            .iter()
+            .copied()
+            .filter(|file| !is_skipped(file) && !is_passed_over(file))
+            .collect();
         let text = if files.is_empty() { piped.to_owned() } else { input(shell, &files) };
         let matcher = std::cell::LazyCell::new(|| self.query.matcher());
         let is_plain = self.is_plain && files.len() < 2;
@@ -173,20 +189,23 @@ impl Request<'_> {
 
     fn secrets_found(&self, cx: &Context, root: &Path) -> Vec<PathBuf> {
         let Some(scope) = &self.scope else { return Vec::new() };
-        let matcher = std::cell::LazyCell::new(|| self.query.matcher());
-        let shows_a_value = |line: &str| {
-            let value_start =
-                line.find('=').filter(|_| self.query.only_matching).map_or(0, |at| at + 1);
-            let mut printed = matcher.iter().flat_map(|matcher| matcher.printed(line));
-            printed.any(|part| !line[..value_start].contains(part))
-        };
         let mut files = secret_files::below(cx, root);
         files.retain(|file| {
             scope.reaches(file.strip_prefix(root).unwrap_or(file))
-                && searchable_text(file).is_some_and(|text| text.lines().any(shows_a_value))
+                && self.shows_a_value(file) == Some(true)
                 && !scope.skips_as_ignored(cx, root, file)
         });
         files
+    }
+
+    /// Whether more than a name would be printed from a secrets file, if that can be worked out.
+    fn shows_a_value(&self, file: &Path) -> Option<bool> {
+        let (text, matcher) = (searchable_text(file)?, self.query.matcher()?);
+        Some(text.lines().any(|line| {
+            let value_start =
+                line.find('=').filter(|_| self.query.only_matching).map_or(0, |at| at + 1);
+            matcher.printed(line).iter().any(|part| !line[..value_start].contains(part))
+        }))
     }
 
     /// What every listed name is known to end in.

@@ -127,6 +127,11 @@ pub(super) fn openssl(shell: &mut Shell, args: &[String]) -> Status {
     }
 }
 
+pub(super) fn iconv(shell: &mut Shell, args: &[String]) -> Status {
+    let options = Options::parse(args, "-f --from-code -t --to-code -o --output");
+    code(shell, false, options.operands.first().copied(), options.value("-o --output"))
+}
+
 pub(super) fn dos2unix(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "-c");
     if options.has("-n -i --info") {

@@ -11,7 +11,7 @@ pub use self::lines::is_exact;
 use super::Model;
 use super::files::author_of;
 use super::options::Options;
-use crate::effect::{Effect, WriteMode};
+use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
 
 pub(super) fn find(name: &str) -> Option<Model> {
@@ -35,12 +35,14 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "base64" | "base32" | "basenc" => formats::base64,
         "xxd" => formats::xxd,
         "openssl" => formats::openssl,
+        "ed" | "ex" | "vi" | "vim" | "nvim" => editor,
         "dos2unix" | "unix2dos" => formats::dos2unix,
         "od" | "hexdump" | "hd" | "strings" | "rev" | "fold" | "fmt" | "column" | "paste"
         | "join" | "expand" | "unexpand" | "pr" | "col" | "envsubst" => formats::reshape,
         "cmp" => formats::compare,
         "cksum" | "sum" | "md5" | "md5sum" | "shasum" | "sha1sum" | "sha224sum" | "sha256sum"
         | "sha384sum" | "sha512sum" | "b2sum" | "b3sum" => formats::summarize,
+        "iconv" => formats::iconv,
         "basename" => names::basename,
         "dirname" => names::dirname,
         "realpath" | "grealpath" | "readlink" | "greadlink" => names::realpath,
@@ -95,7 +97,7 @@ pub(super) fn filter_lines(
     extent: Extent,
     filter: impl Fn(&str) -> Option<String>,
 ) -> Status {
-    if hides_values(shell, text, &filter) {
+    if shell.hides_values(text, &filter) {
         shell.print_unknown();
         return Status::Unknown;
     }
@@ -111,23 +113,6 @@ pub(super) fn filter_lines(
     }
     shell.print(&output);
     Status::Unknown
-}
-
-/// Whether `text` is an env file of which the filter keeps only the names, as `cut -d= -f1` does.
-/// It is tried on a made-up value.
-fn hides_values(shell: &Shell, text: &str, filter: impl Fn(&str) -> Option<String>) -> bool {
-    const VALUE: &str = "qZ7-xW9/kV3+jY5.pQ1@hX8:gJ2=fZ4";
-    let assignments = shell.secret_assignments(text);
-    let mut holes = text.chars().filter(|&c| hole::is_hole(c));
-    if assignments.is_empty() || !holes.all(|c| assignments.iter().any(|(_, file)| *file == c)) {
-        return false;
-    }
-    let results = assignments.iter().map(|(name, _)| filter(&format!("{name}={VALUE}")));
-    results.collect::<Option<String>>().is_some_and(|output| {
-        let mut pieces = (2..=VALUE.len()).map(|end| &VALUE[end - 2..end]);
-        assignments.iter().any(|(name, _)| output.contains(name))
-            && !pieces.any(|it| output.contains(it))
-    })
 }
 
 fn cat(shell: &mut Shell, args: &[String]) -> Status {
@@ -174,4 +159,23 @@ fn sponge(shell: &mut Shell, args: &[String]) -> Status {
     };
     shell.write(&path, mode, &text, author_of(&text));
     Status::Ok
+}
+
+/// An editor that takes its orders from stdin or `-c`, and either saves the files or shows them.
+fn editor(shell: &mut Shell, args: &[String]) -> Status {
+    let options = Options::parse(args, "-c --cmd -u -S -i");
+    let (orders, files): (Vec<&str>, Vec<&str>) =
+        options.operands.iter().partition(|operand| operand.starts_with('+'));
+    let script = [orders, options.values("-c"), vec![&shell.stdin()]].concat().join("\n");
+    let mut orders =
+        script.split(['\n', '|']).map(|order| order.trim_matches([' ', '+', ':', '!']));
+    if orders.any(|order| matches!(order, "w" | "wq" | "x" | "wa" | "wqa" | "xa")) {
+        for file in files {
+            shell.write(&shell.path(file), WriteMode::Edit, &script, Author::Hand);
+        }
+    } else {
+        let text = viewed(shell, &files);
+        print_narrowed(shell, &text, Extent::Derived);
+    }
+    shell.opaque()
 }

@@ -7,6 +7,7 @@ use crate::eval::{Shell, Status, hole};
 use crate::os;
 use crate::programs::builtins::variables::export_assignment;
 use crate::programs::options::Options;
+use crate::programs::text::input;
 
 const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
 const CONTAINER_VALUED: &str = "-e --env --env-file -u --user -w --workdir -v --volume --mount \
@@ -33,6 +34,20 @@ pub(super) fn ssh(shell: &mut Shell, args: &[String]) -> Status {
         .with_stdin(&stdin, |shell| shell.on_host(host, &home, |shell| shell.run_shell(&code, &[])))
 }
 
+/// An ad hoc command, on the machines that a pattern names.
+pub(super) fn ansible(shell: &mut Shell, args: &[String]) -> Status {
+    let options = Options::parse(args, "-a --args -m --module-name -i --inventory -u -e -l -f");
+    let module = options.value("-m --module-name").unwrap_or("command");
+    let runs = ["command", "shell", "raw"].iter().any(|name| module.ends_with(name));
+    if let (Some(host), Some(code)) = (options.operands.first(), options.value("-a --args"))
+        && runs
+        && !options.has("-C --check")
+    {
+        shell.on_host(host, &shell.cx.home.clone(), |shell| shell.run_shell(code, &[]));
+    }
+    shell.opaque()
+}
+
 /// The `exec` or `run` of Docker, Podman, Compose or kubectl, given the arguments after that word.
 pub fn container(shell: &mut Shell, args: &[String]) -> Status {
     let (options, rest) = Options::leading(args, CONTAINER_VALUED);
@@ -47,9 +62,11 @@ pub fn container(shell: &mut Shell, args: &[String]) -> Status {
     let stdin = shell.reveal(&stdin).into_owned();
     // It may write to whatever of this machine's it has mounted.
     shell.emit(Effect::Opaque);
+    let env_files = input(shell, &options.values("--env-file"));
     let first_step = shell.steps().len();
     let status = shell.with_stdin(&stdin, |shell| {
         shell.on_host(name, &PathBuf::from("/").join(os::to_path(&folder)), |shell| {
+            shell.load_env(&env_files);
             for assignment in options.values("-e --env") {
                 export_assignment(shell, assignment);
             }

@@ -6,6 +6,8 @@ use std::path::Path;
 
 pub use survey::below;
 
+use crate::text::listed;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// `.env` and its variants.
@@ -51,6 +53,7 @@ const SAVED_LOGINS: &[(&str, &str)] = &[
     (".gem", "credentials"),
     (".kube", "config"),
     ("containers", "auth.json"),
+    ("etc", "shadow gshadow master.passwd"),
     ("gcloud", "credentials.db access_tokens.db"),
     ("gh", "hosts.yml"),
     ("huggingface", "token stored_tokens"),
@@ -61,7 +64,7 @@ const SAVED_LOGINS: &[(&str, &str)] = &[
 const TEMPLATE_PARTS: &str = "example examples sample samples template templates tmpl tpl skel";
 /// Words that do so only at the end: `default.key` is a key.
 const TEMPLATE_ENDINGS: &str = "dist default defaults schema";
-const SAFE_TO_PUBLISH: &str = "pub enc encrypted  gpg age sops";
+const SAFE_TO_PUBLISH: &str = "pub enc encrypted gpg age sops";
 
 /// `.env.ts` and `secrets/manager.py` are about secrets, and hold none.
 const CODE_AND_PROSE: &str = "astro bash c cc cjs cpp cs css cts dart ex exs go h hpp html java js \
@@ -80,39 +83,42 @@ pub fn kind(path: &Path) -> Option<Kind> {
     let name = without_backup_suffix(&name);
     let folder = path.parent().and_then(lowercase_name).unwrap_or_default();
     let extension = name.rsplit_once('.').map(|(_, extension)| extension);
-    let listed = |table: &[(Kind, &str)], word| {
-        table.iter().find(|(_, words)| is_among(word, words)).map(|(kind, _)| *kind)
+    let look_up = |table: &[(Kind, &str)], word| {
+        table.iter().find(|(_, words)| listed(words, word)).map(|(kind, _)| *kind)
     };
-    if let Some(kind) = listed(NAMES, name) {
+    if let Some(kind) = look_up(NAMES, name) {
         // A Helm chart or a CI workflow of this name only refers to secrets.
         let refers = name.starts_with("secrets.") && matches!(&*folder, "templates" | "workflows");
         return (!refers).then_some(kind);
     }
-    let kind = if SAVED_LOGINS.iter().any(|(up, names)| *up == folder && is_among(name, names)) {
+    let kind = if SAVED_LOGINS.iter().any(|(up, names)| *up == folder && listed(names, name)) {
         Kind::Credentials
     } else if [".env.", ".env-", ".env_", ".dev.vars."].iter().any(|start| name.starts_with(start))
     {
         Kind::Env
     } else if is_ssh_key(name, &folder) || folder == "private-keys-v1.d" {
         Kind::Key
-    } else if let Some(kind) = extension.and_then(|extension| listed(EXTENSIONS, extension)) {
+    } else if let Some(kind) = extension.and_then(|extension| look_up(EXTENSIONS, extension)) {
         kind
-    } else if is_cloud_key(name) || is_data_in_secrets_folder(name, extension, &folder, path) {
+    } else if is_cloud_key(name)
+        || name.contains(".secrets.")
+        || path.parent().is_some_and(|it| it.ends_with(".aws/sso/cache"))
+        || is_data_in_secrets_folder(name, extension, &folder, path)
+    {
         Kind::Credentials
     } else {
         return None;
     };
     let harmless = is_template(path)
-        || extension
-            .is_some_and(|it| is_among(it, CODE_AND_PROSE) || is_among(it, SAFE_TO_PUBLISH));
+        || extension.is_some_and(|it| listed(CODE_AND_PROSE, it) || listed(SAFE_TO_PUBLISH, it));
     (!harmless).then_some(kind)
 }
 
 /// Whether the name is that of a file to copy and fill in, such as `.env.example`.
 pub fn is_template(path: &Path) -> bool {
     lowercase_name(path).is_some_and(|name| {
-        name.split(['.', '-', '_']).any(|part| is_among(part, TEMPLATE_PARTS))
-            || name.rsplit('.').next().is_some_and(|ending| is_among(ending, TEMPLATE_ENDINGS))
+        name.split(['.', '-', '_']).any(|part| listed(TEMPLATE_PARTS, part))
+            || name.rsplit('.').next().is_some_and(|ending| listed(TEMPLATE_ENDINGS, ending))
     })
 }
 
@@ -120,17 +126,11 @@ pub fn is_template(path: &Path) -> bool {
 pub fn is_named_for_tests(path: &Path) -> bool {
     let words = "test tests testing testdata fixture fixtures spec specs mock mocks e2e example \
                  examples sample samples demo dummy fake ci";
-    lowercase_name(path)
-        .is_some_and(|name| name.split(['.', '-', '_']).any(|it| is_among(it, words)))
+    lowercase_name(path).is_some_and(|name| name.split(['.', '-', '_']).any(|it| listed(words, it)))
 }
 
 fn lowercase_name(path: &Path) -> Option<String> {
     Some(path.file_name()?.to_string_lossy().to_ascii_lowercase())
-}
-
-fn is_among(word: &str, words: &str) -> bool {
-    // The search for a substring is far quicker, and nearly always says no.
-    words.contains(word) && words.split(' ').any(|listed| listed == word)
 }
 
 fn without_backup_suffix(name: &str) -> &str {
@@ -173,8 +173,8 @@ fn is_data_in_secrets_folder(
     let project_files = "readme license makefile dockerfile build package.json tsconfig.json \
                          cargo.toml pyproject.toml kustomization.yaml requirements.txt";
     (is_vault(folder) || above())
-        && extension.is_none_or(|extension| is_among(extension, DATA))
-        && !is_among(name, project_files)
+        && extension.is_none_or(|extension| listed(DATA, extension))
+        && !listed(project_files, name)
 }
 
 #[cfg(test)]

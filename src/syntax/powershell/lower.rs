@@ -89,11 +89,31 @@ impl<'a> Lowering<'a> {
             (
                 "program" | "statement_list" | "statement_block" | "script_block"
                 | "named_block_list" | "named_block" | "try_statement" | "catch_clauses"
-                | "finally_clause" | "else_clause" | "switch_statement" | "switch_body"
-                | "switch_clauses" | "do_statement" | "parameter_list",
+                | "finally_clause" | "else_clause" | "switch_body" | "switch_clauses"
+                | "do_statement" | "data_statement" | "parameter_list",
                 _,
             ) => self.block(&inner)?,
-            ("catch_clause" | "switch_clause" | "trap_statement" | "for_statement", [.., body]) => {
+            ("switch_statement", [.., subject, body]) => {
+                let value = match (self.text(*subject).split_once(' '), subject.named_child(0)) {
+                    (Some((option, file)), _) if option.eq_ignore_ascii_case("-file") => {
+                        output_of(self.reader.command(&format!("Get-Content {file}"))?)
+                    }
+                    (_, given) => {
+                        given.map(|given| self.value(given)).transpose()?.unwrap_or_default()
+                    }
+                };
+                Command::Sequence(vec![
+                    assign(storage_name("_"), value, ""),
+                    self.statement(*body)?,
+                ])
+            }
+            ("for_statement", [heads @ .., body]) => {
+                let heads = self.each(heads, Self::condition)?;
+                Command::Sequence(
+                    heads.into_iter().chain([perhaps(self.statement(*body)?)]).collect(),
+                )
+            }
+            ("catch_clause" | "switch_clause" | "trap_statement", [.., body]) => {
                 perhaps(self.statement(*body)?)
             }
             ("pipeline", [first, rest @ ..]) => self.chain(*first, rest)?,
@@ -131,15 +151,7 @@ impl<'a> Lowering<'a> {
                 ])
             }
             (
-                "class_statement"
-                | "enum_statement"
-                | "empty_statement"
-                | "background_operator"
-                | "block_name"
-                | "switch_parameter"
-                | "switch_parameters"
-                | "switch_condition"
-                | "label",
+                "data_name" | "empty_statement" | "background_operator" | "block_name" | "label",
                 _,
             ) => Command::Sequence(Vec::new()),
             _ => {
@@ -220,8 +232,28 @@ impl<'a> Lowering<'a> {
             target = children(target).last().copied().map_or(target, unwrapped);
         }
         let mut value = self.value(value)?;
+        if let Some((name, member)) = split_variable(self.text(target))
+            && let Some(key) = member.strip_prefix(['.', '['])
+        {
+            let key = Word::text(key.trim_matches(['\'', '"', ']']), true);
+            let table = operation("set", [Word(vec![variable(name)]), key, value]);
+            return Ok(assign(storage_name(name), table, self.text(whole)));
+        }
         let Some((name, "")) = split_variable(self.text(target)) else {
-            return Ok(assign("ps_null".into(), value, ""));
+            // `$a, $b = …` shares the items out.
+            let names = children(target)
+                .into_iter()
+                .filter(|_| target.kind() == "array_literal_expression");
+            let shares = names.enumerate().map(|(index, name)| {
+                let list = Word(vec![variable("(list)")]);
+                assign(
+                    self.name(name),
+                    operation("[", [list, Word::text(index.to_string(), true)]),
+                    "",
+                )
+            });
+            let whole = assign(storage_name("(list)"), value, "");
+            return Ok(Command::Sequence([whole].into_iter().chain(shares).collect()));
         };
         if self.text(operator) != "=" {
             // On anything but the environment, `+=` mostly grows a list.
@@ -245,6 +277,11 @@ impl<'a> Lowering<'a> {
             ("verbatim_string_characters", _) => self.reader.string(text)?,
             ("variable" | "braced_variable", _) => {
                 Word(vec![variable(split_variable(text).map_or("?", |(name, _)| name))])
+            }
+            ("cast_expression", [kind, inner])
+                if self.text(*kind).eq_ignore_ascii_case("[bool]") =>
+            {
+                operation("-not", [operation("-not", [self.value(*inner)?])])
             }
             (
                 "parenthesized_expression"
@@ -281,7 +318,13 @@ impl<'a> Lowering<'a> {
                 words.extend(self.each(&arguments, Self::value)?);
                 let joint =
                     self.source.get(subject.end_byte()..member.start_byte()).unwrap_or_default();
-                operation(&format!("{joint}{}", self.text(*member).to_lowercase()), words)
+                let member = self.text(*member);
+                let (name, block) = member.split_at(member.find('{').unwrap_or(member.len()));
+                if !block.is_empty() {
+                    words.push(Word::text(block.replace('\n', NEWLINE_IN_STRING), true));
+                }
+                let joint = joint.trim().trim_start_matches('?');
+                operation(&format!("{joint}{}", name.to_lowercase()), words)
             }
             (kind, []) if kind.ends_with("_literal") => Word::text(text, true),
             (kind, _)
@@ -308,7 +351,7 @@ impl<'a> Lowering<'a> {
             !child.is_named()
                 || child.kind().ends_with("_operator") && child.named_child_count() == 0
         });
-        let sign = signs.first().map_or("unknown", |&sign| self.text(sign)).to_lowercase();
+        let sign = signs.first().map_or("unknown", |&sign| self.text(sign)).trim().to_lowercase();
         let joins_lists =
             sign == "+" && operands.iter().any(|&operand| self.text(operand).starts_with("@("));
         let operands = self.each(&operands, Self::value)?;

@@ -52,13 +52,15 @@ impl Reader {
             .trim_start_matches('\u{feff}')
             .replace("\r\n", "\n")
             .replace(NEWLINE_IN_STRING, "\n");
+        // Blanks may follow the opening of a here-string.
+        let lines = source.split('\n').map(|line| match line.trim_end() {
+            opening if opening.ends_with("@'") || opening.ends_with("@\"") => opening,
+            _ => line,
+        });
+        let source = lines.collect::<Vec<_>>().join("\n");
         let rest_from = |at: usize| near(&source[source.floor_char_boundary(at)..]);
-        let mut masked = scan::mask(&source).map_err(rest_from)?;
+        let masked = scan::mask(&source).map_err(rest_from)?;
         self.measure(&masked).map_err(Unreadable::Limit)?;
-        // The grammar wants a statement in every script.
-        if masked.trim_ascii().is_empty() {
-            masked.push(b';');
-        }
         let tree = self.parser.parse(&masked, None).ok_or_else(|| rest_from(0))?;
         let mut faulty = tree.root_node();
         while let Some(inner) =

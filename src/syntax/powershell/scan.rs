@@ -1,7 +1,7 @@
 //! Finds where PowerShell's strings, groups and commands end, and hides them from the grammar.
 
 /// Words that start a statement and are no command.
-const KEYWORDS: &str = "begin break catch class continue data do dynamicparam else elseif end enum \
+const KEYWORDS: &str = "begin break catch continue data do dynamicparam else elseif end \
     exit filter finally for foreach function if param process return switch throw trap try until while";
 
 /// The end of the string, comment or escape that starts at `at`, if one does.
@@ -66,6 +66,21 @@ pub(super) fn quoted_end(text: &str, at: usize) -> Option<usize> {
     opaque_end(text.as_bytes(), at).filter(|&end| end <= text.len())
 }
 
+/// Where the `[` that `text` starts with is closed.
+fn bracket_end(text: &[u8]) -> Option<usize> {
+    let (mut at, mut depth) = (0, 0_usize);
+    loop {
+        at = find_end(text, at, |at| b"[]".contains(&text[at]))?;
+        match text.get(at)? {
+            b'[' => depth += 1,
+            b']' if depth == 1 => return Some(at),
+            b']' => depth -= 1,
+            _ => return None,
+        }
+        at += 1;
+    }
+}
+
 /// The end of one argument, or of one item of a list.
 pub(super) fn argument_end(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
@@ -98,14 +113,25 @@ fn starts_command(rest: &[u8]) -> bool {
 #[derive(Clone, Copy, PartialEq)]
 enum Inside {
     Statements,
-    /// A hash table or a `switch`, whose lines start with a key.
+    /// Statements or parameters, after whose closing bracket the grammar wants a `;`.
+    Terminated,
+    /// A hash table, whose lines start with a key.
     Keys,
+    /// A `switch`, whose lines start with a condition.
+    Clauses,
     /// A method's arguments, or an index.
     Expression,
 }
 
-/// The source with every command turned to `xxx`, every string to `'xxx'`, and a redirect after an
-/// expression to `|xxx`, all at their old lengths. An error is the place where reading stopped.
+impl Inside {
+    fn takes_commands(self) -> bool {
+        matches!(self, Self::Statements | Self::Terminated)
+    }
+}
+
+/// The source with every command, member and type turned to `xxx`, every string to `'xxx'`, and a
+/// redirect after an expression to `|xxx`, all at their old lengths. What the grammar lacks is
+/// blanked, or turned to something that it has. An error is the place where reading stopped.
 pub(super) fn mask(source: &str) -> Result<Vec<u8>, usize> {
     let text = source.as_bytes();
     let mut masker = Masker {
@@ -119,7 +145,8 @@ pub(super) fn mask(source: &str) -> Result<Vec<u8>, usize> {
     while at < text.len() {
         at = masker.step(at).filter(|&end| end <= text.len()).ok_or(at)?;
     }
-    masker.masked.push(b'\n');
+    // The grammar wants a statement in every script.
+    masker.masked.extend(b"\n;");
     Ok(masker.masked)
 }
 
@@ -154,6 +181,9 @@ impl Masker<'_> {
             self.masked[at] = b'|';
             return Some(end);
         }
+        if let Some(end) = self.respell(at) {
+            return Some(end);
+        }
         if rest[0].is_ascii_alphanumeric() {
             // The grammar knows `1kb` in lower case only.
             self.masked[at..at + word].make_ascii_lowercase();
@@ -165,11 +195,70 @@ impl Masker<'_> {
         Some(at + 1)
     }
 
+    /// Masks a part of an expression that the grammar would misread, and gives its end.
+    fn respell(&mut self, at: usize) -> Option<usize> {
+        let rest = &self.text[at..];
+        let before = self.text[..at].last().copied().unwrap_or(b' ');
+        let name = rest.iter().take_while(|c| c.is_ascii_alphanumeric() || **c == b'_').count();
+        let is_member =
+            (before == b'.' || self.text[..at].ends_with(b"::")) && rest[0].is_ascii_alphabetic();
+        let is_label =
+            ["continue ", "break "].iter().any(|it| self.text[..at].ends_with(it.as_bytes()));
+        let spelled = match rest {
+            // `.Where{ … }` is a call without parentheses.
+            _ if is_member && rest.get(name) == Some(&b'{') => {
+                "x".repeat(find_end(rest, name + 1, |_| false)? + 1)
+            }
+            _ if is_member => "x".repeat(name),
+            _ if is_label && name > 0 => "0".repeat(name),
+            [b'[', first, ..] if first.is_ascii_alphabetic() => {
+                let inside = &rest[1..bracket_end(rest)?];
+                if inside.contains(&b'(') {
+                    // An attribute changes nothing that is followed.
+                    self.masked[at..at + inside.len() + 2].fill(b' ');
+                    return Some(at + inside.len() + 2);
+                }
+                // After a method's name, it is a type argument.
+                let (open, close) = if before.is_ascii_alphanumeric() && self.masked[at - 1] == b'x'
+                {
+                    ('x', 'x')
+                } else {
+                    ('[', ']')
+                };
+                format!("{open}{}{close}", "x".repeat(inside.len()))
+            }
+            [b'$', b'{', ..] => format!("${}", "x".repeat(memchr::memchr(b'}', rest)?)),
+            [b'?', b'?', b'=', ..] => " +=".to_owned(),
+            [b' ', b'?', b'?', b' ', ..] => " -or".to_owned(),
+            [b' ', b'?' | b':', b' ', ..] if !self.expects_command => "-or".to_owned(),
+            [b'?', b'[', ..] if before != b'$' => "x".to_owned(),
+            [b'?', b'.', ..] if before != b'$' => ". ".to_owned(),
+            [b'{', b'}', ..] if b"=(,".contains(&self.last_before(at)) => "''".to_owned(),
+            [b'{', b' ', b'}', ..] if b"=(,".contains(&self.last_before(at)) => "{;}".to_owned(),
+            [0x80..=0xff, ..] => "x".to_owned(),
+            _ => return None,
+        };
+        self.masked.get_mut(at..at + spelled.len())?.copy_from_slice(spelled.as_bytes());
+        self.expects_command = spelled == " +=";
+        Some(at + spelled.len())
+    }
+
+    /// The last of the masked text before `at`, but for blanks.
+    fn last_before(&self, at: usize) -> u8 {
+        self.masked[..at].iter().rfind(|c| !b" \t".contains(c)).copied().unwrap_or(b'\n')
+    }
+
     fn statement(&mut self, at: usize, length: usize) -> Option<usize> {
         let word = String::from_utf8_lossy(&self.text[at..at + length]).to_lowercase();
         let is_piped = self.masked[..at].trim_ascii_end().ends_with(b"|");
+        if matches!(word.as_str(), "class" | "enum") && !is_piped {
+            let body = find_end(self.text, at, |at| self.text[at] == b'{')?;
+            let end = find_end(self.text, body + 1, |_| false)? + 1;
+            self.masked.get_mut(at..end)?.fill(b' ');
+            return Some(end);
+        }
         let stands_alone = self.text.get(at + length).is_none_or(|next| !b"./\\".contains(next));
-        if is_piped || !stands_alone || !KEYWORDS.split(' ').any(|keyword| keyword == word) {
+        if is_piped || !stands_alone || !crate::text::listed(KEYWORDS, &word) {
             return self.hide_command(at);
         }
         self.expects_command = matches!(word.as_str(), "return" | "throw");
@@ -188,8 +277,6 @@ impl Masker<'_> {
         let before = self.text[..at].last().copied().unwrap_or(b' ');
         let inside = self.open.last().copied().unwrap_or(Inside::Statements);
         let opened = match self.text[at] {
-            // The grammar wants an end to each clause of a `switch`.
-            b' ' if before == b'}' && inside == Inside::Keys => return self.masked[at] = b';',
             b' ' | b'\t' => return,
             b'\n' if self.text[at + 1..].iter().find(|c| !b" \t".contains(c)) == Some(&b'|') => {
                 self.masked[at] = b' ';
@@ -200,20 +287,26 @@ impl Masker<'_> {
             b'(' if before.is_ascii_alphanumeric() && !self.follows_keyword(at) => {
                 Inside::Expression
             }
-            b'{' if before == b'@'
-                || before == b'$'
-                || std::mem::take(&mut self.keyword) == "switch" =>
-            {
-                Inside::Keys
+            b'(' if self.keyword == "param" => {
+                self.keyword.clear();
+                Inside::Terminated
+            }
+            b'{' if before == b'@' => Inside::Keys,
+            b'{' if std::mem::take(&mut self.keyword) == "switch" => Inside::Clauses,
+            // At the start of a clause, a block is its condition.
+            b'{' if inside == Inside::Clauses && !b"{;\n".contains(&self.last_before(at)) => {
+                Inside::Terminated
             }
             b'(' | b'{' => Inside::Statements,
             other => {
-                if b")]}".contains(&other) {
-                    self.open.pop();
+                let closed = b")]}".contains(&other).then(|| self.open.pop()).flatten();
+                if closed == Some(Inside::Terminated) && self.text.get(at + 1) == Some(&b' ') {
+                    self.masked[at + 1] = b';';
                 }
+                let ends_statement = other == b'}' || closed == Some(Inside::Terminated);
                 self.expects_command = match other {
-                    b'\n' | b';' => inside == Inside::Statements,
-                    b'}' => self.open.last().is_none_or(|&outer| outer == Inside::Statements),
+                    b'\n' | b';' => inside.takes_commands(),
+                    _ if ends_statement => self.open.last().is_none_or(|it| it.takes_commands()),
                     b'=' | b'|' | b'&' => inside != Inside::Expression,
                     _ => false,
                 };
@@ -221,7 +314,7 @@ impl Masker<'_> {
             }
         };
         self.open.push(opened);
-        self.expects_command = opened == Inside::Statements;
+        self.expects_command = opened.takes_commands();
     }
 
     fn follows_keyword(&self, at: usize) -> bool {

@@ -4,6 +4,7 @@ use std::mem;
 
 use super::value::{Args, Items, Value};
 use super::{Jump, Outcome, Walker};
+use crate::programs::hazard;
 use crate::syntax::script::{Function, Node};
 
 impl Walker<'_, '_> {
@@ -13,6 +14,10 @@ impl Walker<'_, '_> {
             return self.call(&callee, &args);
         };
         let (whole, args) = (self.eval(whole)?, self.args(nodes)?);
+        if self.is_inline() {
+            let hazard = hazard::wiping_method(name, self.script.source);
+            hazard::emit(self.shell, hazard);
+        }
         match &whole {
             Value::Library(module) if name != "then" => {
                 self.call_library(&format!("{module}.{name}"), &args)

@@ -4,6 +4,7 @@ use std::mem;
 
 use super::value::{Items, Value};
 use super::{Jump, LONGEST_LIST, MOST_NODES, Outcome, Walker};
+use crate::effect::Effect;
 use crate::syntax::script::Node;
 
 impl Walker<'_, '_> {
@@ -28,6 +29,10 @@ impl Walker<'_, '_> {
                     walker.bind(target, item, true)?;
                     walker.eval(body)
                 })
+            }
+            Node::Repeat(round) if forks_without_end(round) => {
+                self.shell.emit(Effect::ForkBomb);
+                Ok(Value::Nothing)
             }
             Node::Repeat(body) => self.doubtfully(|walker| match walker.eval(body) {
                 Err(Jump::Return(value)) => Ok(walker.may_return(value)),
@@ -188,5 +193,20 @@ pub(super) fn either(first: Value, second: Value) -> Value {
                 second
             }
         }
+    }
+}
+
+/// Whether a loop does nothing but fork, as `fork while 1` does.
+fn forks_without_end(round: &Node) -> bool {
+    match round {
+        Node::Name(name) | Node::Member(_, name) => name == "fork",
+        Node::Call(inner, _) | Node::Scope(inner) => forks_without_end(inner),
+        Node::Block(nodes) => matches!(&nodes[..], [only] if forks_without_end(only)),
+        Node::If(parts) => {
+            let [condition, body, _] = &**parts;
+            let holds = matches!(condition, Node::Bool(true) | Node::Number(1));
+            (holds || forks_without_end(condition)) && forks_without_end(body)
+        }
+        _ => false,
     }
 }

@@ -216,9 +216,7 @@ impl Walker<'_, '_> {
     /// Puts the settings of an env file in the environment, as `dotenv` does.
     pub(super) fn load_settings(&mut self, file: Option<String>) -> Value {
         let text = self.read(file.as_deref().unwrap_or(".env")).to_text();
-        for (name, value) in self.shell.secret_assignments(&text) {
-            self.shell.export(&name, value);
-        }
+        self.shell.load_env(&text);
         Value::unknown()
     }
 }

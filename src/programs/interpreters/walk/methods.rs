@@ -8,6 +8,9 @@ use crate::effect::{Author, WriteMode};
 impl Walker<'_, '_> {
     pub(super) fn method(&mut self, whole: &Value, name: &str, args: &Args) -> Outcome {
         match (whole, name) {
+            (_, "then") if let function @ Value::Library(_) = args.at(0) => {
+                self.call(&function, &Args::of([whole.clone()]))
+            }
             (_, "then" | "tap") => self.pass_on(whole.clone(), args),
             (_, "finally") => self.pass_on(whole.clone(), args).and(Ok(whole.clone())),
             (_, "catch") => self.pure(args).and(Ok(whole.clone())),

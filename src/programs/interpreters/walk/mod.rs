@@ -235,6 +235,7 @@ impl Walker<'_, '_> {
             joined += if index == 0 { "" } else { separator };
             joined += &match value {
                 Value::List(_) | Value::Table(_) => self.derived([value]).to_text(),
+                Value::Environment => self.shell.variables_as_text() + &hole::unknown(),
                 _ => value.to_text(),
             };
             if joined.len() > LONGEST_TEXT {
