@@ -460,6 +460,12 @@ fn git_can_print_a_secrets_file() {
          pass :: git log --oneline -- .env
          pass :: git diff --stat HEAD~1 .env",
     );
+    repository("echo A=1 > .env").assert_rows(
+        "pass :: git diff .env
+         pass :: git diff HEAD -- a.txt .env
+         stop secrets :: git diff --no-index /dev/null .env
+         stop secrets :: git add -f .env && git diff --cached .env",
+    );
 }
 
 #[test]

@@ -34,7 +34,7 @@ impl Replay<'_> {
     }
 
     /// Whether the ledger knows all that the earlier steps have done.
-    fn is_state_sure(&self) -> bool {
+    pub(super) fn is_state_sure(&self) -> bool {
         let is_followed = |step: &Step| match &step.effect {
             Effect::Write(_) | Effect::Copy { .. } | Effect::Move { .. } => true,
             Effect::Git(git) => !git.actions.is_empty() && git.actions.iter().all(is_followed),

@@ -344,8 +344,7 @@ impl Replay<'_> {
             repo.worktrees().iter().skip(1).filter(|root| super::files::could_be(path, root))
         {
             let Some(linked) = self.cx.repos.at(root) else { continue };
-            let is_locked = linked.git_dir.join("locked").exists()
-                && self.earlier().all(|step| !step.effect.may_change_files());
+            let is_locked = linked.git_dir.join("locked").exists() && self.is_state_sure();
             let goes = match forces {
                 0 => {
                     !is_locked

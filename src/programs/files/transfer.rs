@@ -216,12 +216,9 @@ pub(super) fn mv(shell: &mut Shell, args: &[String]) -> Status {
             return Status::Unknown;
         }
         let (from, to) = (shell.entry(source), shell.entry(target));
-        // Given `link/`, BSD's mv moves the folder behind the link, and GNU's refuses.
-        if source.len() > 1
-            && from != shell.entry(source.trim_end_matches('/'))
-            && !cfg!(target_os = "macos")
-        {
-            return Status::Failed;
+        // Given `link/`, mv takes the folder behind the link on some systems, and fails on others.
+        if source.len() > 1 && from != shell.entry(source.trim_end_matches('/')) {
+            return shell.maybe(|shell| transfer.rename(shell, &from, &to));
         }
         transfer.rename(shell, &from, &to)
     })

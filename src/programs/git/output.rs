@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::invocation::Git;
 use super::{EXPORTS, Exported, GitAction, Pathspec, harmless, questions};
-use crate::effect::{Author, Effect, Step, WriteMode};
-use crate::eval::{Extent, Status, hole};
+use crate::effect::{self, Author, Effect, Step, WriteMode};
+use crate::eval::{Extent, Status, hole, pattern};
 use crate::os;
 use crate::programs::options::Options;
 use crate::stack::secret_files;
@@ -27,7 +27,7 @@ pub(super) fn read(git: &mut Git, command: &[String]) -> Status {
     };
     let file = options.value("--output");
     if has_contents {
-        let mut text = secrets_among(git, &options);
+        let mut text = secrets_among(git, name, &options);
         if git.shell.output_is_used() || file.is_some() {
             let exported = exported_by(git, name, &options);
             text += &exported.map_or_else(hole::unknown, |(what, paths)| export(git, what, paths));
@@ -42,7 +42,7 @@ pub(super) fn read(git: &mut Git, command: &[String]) -> Status {
 }
 
 /// The text of the secrets files that the operands name, which git prints a version of.
-fn secrets_among(git: &mut Git, options: &Options) -> String {
+fn secrets_among(git: &mut Git, name: &str, options: &Options) -> String {
     let mut text = String::new();
     for operand in options
         .operands
@@ -50,7 +50,9 @@ fn secrets_among(git: &mut Git, options: &Options) -> String {
         .filter(|operand| !operand.starts_with(":!") && !operand.starts_with(":("))
     {
         let in_revision = operand.split_once(':').map(|(_, path)| path);
-        if secret_files::is_secret(&os::to_path(in_revision.unwrap_or(operand))) {
+        if secret_files::is_secret(&os::to_path(in_revision.unwrap_or(operand)))
+            && !(name == "diff" && in_revision.is_none() && has_no_diff(git, options, operand))
+        {
             let path = in_revision
                 .map_or_else(|| git.shell.path(operand), |path| git.file_in_revision(path));
             let contents = git.shell.read(&path);
@@ -58,6 +60,25 @@ fn secrets_among(git: &mut Git, options: &Options) -> String {
         }
     }
     text
+}
+
+/// Whether `git diff` has nothing to show of a file, as of any that git has never tracked.
+fn has_no_diff(git: &Git, options: &Options, file: &str) -> bool {
+    let is_revision = |operand: &&&str| **operand != file && !git.is_path(operand);
+    let count = options
+        .separator
+        .unwrap_or_else(|| options.operands.iter().take_while(is_revision).count());
+    let staged = options.has("--cached --staged").then_some("--cached");
+    let words = ["diff", "--name-only"].into_iter().chain(staged);
+    let words = words.chain(options.operands[..count].iter().copied()).chain(["--", file]);
+    let command: Vec<_> = words.map(str::to_owned).collect();
+    !options.has("--no-index")
+        && !command.iter().any(|word| hole::has_holes(word))
+        && effect::is_read_only(git.shell.steps())
+        && git
+            .repo()
+            .and_then(|repo| repo.listing(&git.folder, &command))
+            .is_some_and(|names| names.is_empty())
 }
 
 /// The work that can be had back from what `git diff` or `git show` prints.
@@ -129,11 +150,24 @@ fn list(git: &mut Git, command: &[String], options: &Options) {
     git.shell.listing("", |shell| {
         let repo = repo.filter(|_| !is_stale(shell.steps(), words[0], options));
         let Some(text) = repo.and_then(|repo| repo.listing(&folder, command)) else {
-            return format!("{}\n", hole::UNKNOWN);
+            return unknown_names(words[0], options);
         };
         text.split(['\n', '\0']).for_each(|name| shell.note_found(name));
         text
     });
+}
+
+/// The most that a listing could be: `ls-files` keeps to the paths that it is given.
+fn unknown_names(name: &str, options: &Options) -> String {
+    let is_plain =
+        |path: &&str| !path.starts_with([':', '.', '/']) && !pattern::has_wildcards(path);
+    let keeps_to_paths = name == "ls-files"
+        && !options.operands.is_empty()
+        && options.operands.iter().all(is_plain)
+        && !options.has("--full-name -s --stage -t -v -x -X --exclude --exclude-from");
+    let starts = if keeps_to_paths { &options.operands[..] } else { &[""] };
+    let end = if options.has("-z") { '\0' } else { '\n' };
+    starts.iter().map(|start| format!("{start}{}{end}", hole::UNKNOWN)).collect()
 }
 
 /// Whether earlier steps may have put names on a listing that git would not give now.

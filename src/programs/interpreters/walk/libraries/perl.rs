@@ -62,7 +62,8 @@ pub(super) const LIBRARY: Library = Library {
 fn paths(args: &Args) -> Value {
     Value::list(
         args.flattened()
-            .into_iter()
+            .iter()
+            .flat_map(Value::flattened)
             .filter(|arg| matches!(arg, Value::Text(_) | Value::Library(_))),
     )
 }
