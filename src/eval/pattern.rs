@@ -69,6 +69,10 @@ fn matches_extended(pattern: &str, text: &str) -> Option<bool> {
     let (before, rest) = pattern.split_once('(')?;
     let (group, after) = rest.split_once(')')?;
     let head = before.strip_suffix(['!', '@', '+', '?', '*'])?;
+    // The choices of the groups multiply, so with many of them only the start is compared.
+    if rest.matches('(').count() >= 4 {
+        return Some(matches(&format!("{head}*"), text));
+    }
     let with = |choice: &str| matches(&format!("{head}{choice}{after}"), text);
     let any = group.split('|').any(with);
     Some(match &before[head.len()..] {

@@ -14,6 +14,7 @@ mod evaluation;
 mod files;
 mod flow;
 mod format;
+mod fuzz_findings;
 mod handoff;
 mod hook;
 mod init;

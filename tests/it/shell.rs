@@ -8,8 +8,9 @@ use hookkit::syntax::tree::{
 };
 use proptest::collection::vec;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use proptest::{prop_assert, prop_assert_eq};
+
+use crate::support::seeded;
 
 fn join<T>(items: &[T], separator: &str, show: impl Fn(&T) -> String) -> String {
     items.iter().map(show).collect::<Vec<_>>().join(separator)
@@ -387,11 +388,6 @@ const PIECES: &[&str] = &[
     "<<", "<<E", "\nE", "<(", "if ", "then ", "fi", "for x ", "in ", "do ", "done", "case a in ",
     "esac", "f()", "function ", "time ", "coproc ", "repeat ",
 ];
-
-fn seeded(cases: u32) -> TestRunner {
-    let config = Config { cases, failure_persistence: None, ..Config::default() };
-    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
-}
 
 #[test]
 fn any_text_is_read_or_refused_with_a_short_quotation() {

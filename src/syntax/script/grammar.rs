@@ -77,9 +77,15 @@ impl<'a> Syntax<'a> {
         Node::binary(self.lower_field("left"), operator, self.lower_field("right"))
     }
 
-    /// The new value of the left side of `+=` and its like.
-    pub fn lower_update(self) -> Node {
-        self.lower_binary(self.field_text("operator").trim_end_matches('='))
+    /// `+=` and its like, as `set` of the left side and its new value.
+    pub fn lower_update(self, set: fn(Node, Node) -> Node) -> Node {
+        let (target, operator) = (self.lower_field("left"), self.field_text("operator"));
+        let value = Node::binary(
+            target.old_value(),
+            operator.trim_end_matches('='),
+            self.lower_field("right"),
+        );
+        set(target, value)
     }
 
     pub fn lower_choice(self) -> Node {

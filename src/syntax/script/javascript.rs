@@ -106,9 +106,7 @@ fn expression(syntax: Syntax) -> Node {
         "assignment_expression" | "assignment_pattern" => {
             syntax.lower_field("left").assign(syntax.lower_field("right"))
         }
-        "augmented_assignment_expression" => {
-            syntax.lower_field("left").assign(syntax.lower_update())
-        }
+        "augmented_assignment_expression" => syntax.lower_update(Node::assign),
         "update_expression" => syntax.lower_first().assign(Node::Other(Vec::new())),
         "binary_expression" => syntax.lower_binary(syntax.field_text("operator")),
         "unary_expression" => match syntax.field_text("operator") {
@@ -130,10 +128,10 @@ fn expression(syntax: Syntax) -> Node {
 fn counted_loop(syntax: Syntax) -> Option<Node> {
     let counter = *syntax.field("initializer")?.children().first()?;
     let test = syntax.field("condition").filter(|test| test.field_text("operator") == "<")?;
+    syntax.field_text("increment").contains("++").then_some(())?;
     let numbers =
         Node::name("..").call(vec![counter.lower_field("value"), test.lower_field("right")]);
-    let parts = || [counter.lower_field("name"), numbers, syntax.lower_field("body")];
-    syntax.field_text("increment").contains("++").then(|| Node::For(parts().into()))
+    Some(Node::For([counter.lower_field("name"), numbers, syntax.lower_field("body")].into()))
 }
 
 /// Functions and imports come first, since they can be used above their place.

@@ -130,6 +130,22 @@ impl Node {
         Self::Assign(self.into(), value.into())
     }
 
+    /// A target's old value, for `+=` and its like. Copying any target would double the tree at
+    /// each level of `a[a[0] += 1] += 1`.
+    fn old_value(&self) -> Self {
+        if self.is_plain() { self.clone() } else { Self::Other(Vec::new()) }
+    }
+
+    fn is_plain(&self) -> bool {
+        match self {
+            Self::Name(_) | Self::Number(_) | Self::Text(_) => true,
+            Self::Member(whole, _) => whole.is_plain(),
+            Self::Index(whole, index) => whole.is_plain() && index.is_plain(),
+            Self::Template(parts) => parts.iter().all(Self::is_plain),
+            _ => false,
+        }
+    }
+
     fn negated(self) -> Self {
         Self::Not(self.into())
     }

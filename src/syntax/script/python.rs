@@ -15,7 +15,7 @@ fn statement(syntax: Syntax) -> Node {
         "import_statement" | "import_from_statement" => import(syntax),
         "assignment" if syntax.field("right").is_none() => Node::Nothing,
         "assignment" => syntax.lower_field("left").declare(syntax.lower_field("right")),
-        "augmented_assignment" => syntax.lower_field("left").declare(syntax.lower_update()),
+        "augmented_assignment" => syntax.lower_update(Node::declare),
         "if_statement" => conditional(syntax),
         "for_statement" => Node::Block(vec![
             syntax.lower_loop(syntax.lower_field("body")),

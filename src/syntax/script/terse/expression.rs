@@ -54,7 +54,8 @@ impl Parser<'_> {
             }
             .assign(right),
             ("||=" | "+=" | "-=" | ".=", right) => {
-                left.clone().assign(self.combine(left, &mark[..mark.len() - 1], right)?)
+                let value = self.combine(left.old_value(), &mark[..mark.len() - 1], right)?;
+                left.assign(value)
             }
             ("?", then) => {
                 self.expect(":")?;
@@ -65,7 +66,10 @@ impl Parser<'_> {
             ("<<", right) => left.member("<<").call(vec![right]),
             ("!~", right) => self.combine(left, "=~", right)?.negated(),
             // A substitution.
-            ("=~", Node::Assign(..)) => left.clone().assign(Node::Other(vec![left])),
+            ("=~", Node::Assign(..)) => {
+                let value = Node::Other(vec![left.old_value()]);
+                left.assign(value)
+            }
             ("=~", Node::Call(test, _)) if self.is_perl() => Node::Call(test, vec![left]),
             ("=~", pattern) => pattern.member("test").call(vec![left]),
             (_, right) => Node::binary(left, mark, right),

@@ -176,7 +176,7 @@ impl<'a> Expander<'a> {
                 for (index, arg) in args.iter().enumerate() {
                     self.bind(&(index + 1).to_string(), arg);
                 }
-                let result = self.reference(name.trim());
+                let result = self.text(&format!("$({})", name.trim()));
                 self.locals = outer;
                 result
             }
