@@ -36,3 +36,9 @@ fn scripts_and_tasks() {
         assert_survives(&sandbox, "Bash", command);
     }
 }
+
+#[test]
+fn powershell() {
+    let sandbox = Sandbox::with_files(&[]);
+    assert_survives(&sandbox, "PowerShell", "$p =`Ä h a");
+}

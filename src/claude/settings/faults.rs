@@ -282,6 +282,7 @@ mod tests {
             ("\u{feff}{\n\"é\": 1 // why\n}", "2: a comment is not JSON: SkipsFile"),
             ("{\n<<<<<<< HEAD\n}", "2: a merge conflict is unresolved: SkipsFile"),
             ("{\n", "2: this is not valid JSON (EOF while parsing an object): SkipsFile"),
+            ("\x0c", "1: this is not valid JSON (expected value): SkipsFile"),
             ("[]", "1: the top level is not an object: SkipsFile"),
             ("{\n\"model\": 5}", "2: `model` is not a string: SkipsFile"),
             (r#"{"PreToolUse": [{}]}"#, "1: `PreToolUse` is outside `hooks`: SkipsFile"),

@@ -100,7 +100,7 @@ pub struct Handler<'s> {
 impl<'a> Settings<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Fault> {
         let body = text.strip_prefix('\u{feff}').unwrap_or(text);
-        if body.trim_ascii().is_empty() {
+        if body.trim_matches([' ', '\t', '\r', '\n']).is_empty() {
             return Ok(Self { body, root: None });
         }
         let skips = |line, what: &str, fix| Fault {

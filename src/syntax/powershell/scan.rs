@@ -16,7 +16,7 @@ fn opaque_end(text: &[u8], at: usize) -> Option<usize> {
         }
         [b'<', b'#', ..] => until(b"#>", at + 2).unwrap_or(usize::MAX),
         [b'#', ..] if starts_token => until(b"\n", at).map_or(text.len(), |end| end - 1),
-        [b'`', _, ..] => at + 2,
+        [b'`', first, ..] => at + 1 + first.leading_ones().max(1) as usize,
         [quote @ (b'\'' | b'"'), ..] => string_end(text, at + 1, quote),
         _ => return None,
     })
