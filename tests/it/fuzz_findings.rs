@@ -26,6 +26,11 @@ fn scripts_and_tasks() {
     let sandbox = Sandbox::with_files(&[]);
     let nested = |open: &str, close: &str, depth| open.repeat(depth) + "0" + &close.repeat(depth);
     for (command, file, text) in [
+        (
+            "python3 a.py",
+            "a.py",
+            "import os\nfor _, dirs, _ in os.walk('.'):\n  dirs[:] = [f() for d in dirs]".into(),
+        ),
         ("node a.js", "a.js", nested("a[", "] += 1", 40)),
         ("node a.js", "a.js", nested("for (let i = () => {", "}; i < 1; i--);", 26)),
         ("perl a.pl", "a.pl", nested("(", " += 1)", 40)),

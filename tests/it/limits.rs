@@ -69,6 +69,7 @@ fn a_command_past_a_limit_is_refused_by_name() {
         ("PowerShell", nested("(", ")", 65, "1"), Limit::Nesting),
         ("PowerShell", "cat |\n".repeat(11_000), Limit::Pipeline),
         ("PowerShell", pipelines_of("a"), Limit::Terms),
+        ("PowerShell", nested("\"$(", ")\"", 60, &megabyte_of("a;")), Limit::Terms),
     ];
     for interpreter in ["python3", "node", "perl", "ruby"] {
         rows.push(("Bash", fed(interpreter, &megabyte_of("f();\n")), Limit::Script));

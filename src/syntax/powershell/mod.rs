@@ -86,6 +86,8 @@ impl Reader {
     /// Refuses what would cost the grammar too much, before it sees it.
     fn measure(&mut self, masked: &[u8]) -> std::result::Result<(), Limit> {
         let (mut pipes, mut depth, mut last) = (0, 0_usize, b';');
+        // Each level of a nested string holds a copy of its text.
+        self.terms += masked.len() / 256;
         let is_word = u8::is_ascii_alphanumeric;
         for token in masked.chunk_by(|a, b| is_word(a) && is_word(b)).map(|token| token[0]) {
             match token {

@@ -1,5 +1,7 @@
 //! Globs, and listings of folders.
 
+use std::collections::HashSet;
+
 use super::value::{Args, Items, Value};
 use super::{Jump, Walker};
 use crate::eval::{Kind, Status, hole, pattern};
@@ -107,9 +109,13 @@ impl Walker<'_, '_> {
             let (folders, files): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| {
                 self.shell.world.is_folder(&self.shell.entry(&join(&folder, &name.to_text())))
             });
+            let inside: Vec<_> = folders.iter().map(Value::to_text).collect();
             let folders = Value::list(folders);
             round(self, Value::list([Value::text(&folder), folders.clone(), Value::list(files)]))?;
-            let kept = folders.flattened().into_iter().map(|name| name.to_text());
+            // The round may prune the list. An unknown name may be any of them, but no other.
+            let left: HashSet<_> = folders.flattened().iter().map(Value::to_text).collect();
+            let is_unknown = left.iter().any(|name| hole::has_holes(name));
+            let kept = inside.into_iter().filter(|name| is_unknown || left.contains(name));
             stack.extend(
                 kept.filter(|name| !rebuildable::is_never_work(name))
                     .map(|name| join(&folder, &name)),
