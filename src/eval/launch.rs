@@ -77,6 +77,9 @@ impl Shell<'_> {
         if let Some(status) = programs::hazard::run(self, &self.program(), args) {
             return status;
         }
+        if let Some(status) = programs::inert::cache_folder(self, args) {
+            return status;
+        }
         if program.contains('/')
             && let Some(status) = self.launch_file(program, args, model.is_some())
         {

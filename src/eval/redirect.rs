@@ -5,6 +5,7 @@ use std::path::Path;
 use super::streams::{Buffer, Sink};
 use super::{Shell, Status, hole};
 use crate::effect::{Author, Effect, Write, WriteMode};
+use crate::programs::files::author_of;
 use crate::syntax::tree::{Redirect, RedirectKind};
 
 /// Where a buffer's text goes when the command has run.
@@ -107,14 +108,13 @@ impl Shell<'_> {
         let (is_live, Effect::Write(write)) = (opening.is_live(), opening.effect.clone()) else {
             return;
         };
-        let from_program = text.starts_with(|c| hole::is_hole(c) && self.file_behind(c).is_none());
         if is_live {
             self.store(&write.path, WriteMode::Append, &text.into());
         }
         self.steps[step].effect = Effect::Write(Write {
             text: text.into(),
             sources: self.sources(text, (write.mode == WriteMode::Replace).then_some(&write.path)),
-            author: if from_program { Author::Program } else { Author::Hand },
+            author: author_of(text),
             ..write
         });
     }

@@ -21,7 +21,7 @@ pub fn steps(cx: &Context, action: &Action) -> Vec<Step> {
 fn needs_listings(step: &Step) -> bool {
     match &step.effect {
         Effect::Opaque => false,
-        Effect::Run(run) => run.argv[0].starts_with(hole::SKIPPED),
+        Effect::Run(run) => run.argv[0].contains(hole::SKIPPED),
         Effect::Script { source, .. } => source.is_none() && step.host.is_none(),
         // A name whose ending is known can be judged as it is.
         Effect::Print { path } | Effect::Upload { path } => {

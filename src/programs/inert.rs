@@ -3,6 +3,7 @@
 use super::Model;
 use super::options::Options;
 use crate::eval::{Shell, Status, hole};
+use crate::{os, text};
 
 pub(super) fn find(name: &str) -> Option<Model> {
     Some(match name {
@@ -26,9 +27,31 @@ pub(super) fn find(name: &str) -> Option<Model> {
     })
 }
 
+/// Any program that changes nothing, and from whose output nothing of a file can be had back.
 pub(super) fn report(shell: &mut Shell, _args: &[String]) -> Status {
     shell.print_unknown();
     Status::Unknown
+}
+
+/// Commands that print where a tool keeps its cache.
+const CACHE_QUERIES: &[(&str, &str)] = &[
+    ("brew", "--cache"),
+    ("go", "env GOCACHE"),
+    ("go", "env GOMODCACHE"),
+    ("npm pnpm", "config get cache"),
+    ("pip pip3 uv yarn", "cache dir"),
+    ("pnpm", "store path"),
+    ("poetry composer", "config cache-dir"),
+];
+
+/// Answers such a command with a folder of the same nature, which is all that a deletion needs.
+pub fn cache_folder(shell: &mut Shell, args: &[String]) -> Option<Status> {
+    let name = shell.program();
+    let is_asked =
+        |(names, query): &&(&str, &str)| query.split(' ').eq(args) && text::listed(names, &name);
+    CACHE_QUERIES.iter().find(is_asked)?;
+    shell.print(&format!("{}\n", os::to_text(shell.cx.home.join(".cache").join(&*name))));
+    Some(Status::Ok)
 }
 
 /// Prints a path that still names the program, so that `$(which rm)` is `rm`.

@@ -1,7 +1,7 @@
 //! Every way of changing a file, in the one form that the policies judge.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -22,7 +22,8 @@ pub(super) enum How<'a> {
     Written(&'a Write),
     /// It becomes a copy of this file, or this file under a new name.
     ReplacedBy(Cow<'a, Path>),
-    Linked,
+    /// It becomes a symlink to this file.
+    Linked(PathBuf),
     Removed(&'a Spelling),
 }
 
@@ -33,7 +34,12 @@ pub(super) fn all(steps: &[Step]) -> Vec<Change<'_>> {
         match &step.effect {
             Effect::Write(write) => add(Cow::from(&write.path), How::Written(write)),
             Effect::Delete { path, spelling, .. } => add(path.into(), How::Removed(spelling)),
-            Effect::Link { path, .. } => add(path.into(), How::Linked),
+            Effect::Link { path, target } => {
+                add(
+                    path.into(),
+                    How::Linked(crate::paths::lexical(&path.with_file_name("").join(target))),
+                );
+            }
             Effect::Move { from, to } => {
                 add(from.into(), How::Removed(&Spelling::Named));
                 add(to.into(), How::ReplacedBy(from.into()));
@@ -62,7 +68,7 @@ fn is_meant(step: &Step) -> bool {
 }
 
 /// The files near the top of a folder, where settings and secrets live, relative to it.
-fn near_files(folder: &Path) -> impl Iterator<Item = std::path::PathBuf> {
+fn near_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     const MOST_ENTRIES: usize = 2000;
     let walk = WalkDir::new(folder).max_depth(3).into_iter();
     let entries = walk.filter_entry(|it| !rebuildable::is_never_work(&os::to_text(it.file_name())));
@@ -84,7 +90,8 @@ impl Change<'_> {
         match &self.how {
             How::Written(write) => write.sources.iter().map(|source| &*source.path).collect(),
             How::ReplacedBy(source) => vec![source],
-            How::Linked | How::Removed(_) => Vec::new(),
+            How::Linked(target) => vec![target],
+            How::Removed(_) => Vec::new(),
         }
     }
 
@@ -122,7 +129,7 @@ impl Change<'_> {
             How::ReplacedBy(source) => self.earlier.iter().any(|step| {
                 matches!(&step.effect, Effect::Write(write) if write.path == **source && is_composed(write))
             }),
-            How::Linked | How::Removed(_) => false,
+            How::Linked(_) | How::Removed(_) => false,
         }
     }
 

@@ -36,6 +36,8 @@ const PARSERS: &[&[&str]] = &[
     &["GetOptions", ") or "],
     &["Getopt::Long", "auto_help"],
     &["getopts(", ") or "],
+    &["[CmdletBinding("],
+    &["[switch]", "$Help"],
 ];
 
 /// Settings with which a parser lets the flag through.

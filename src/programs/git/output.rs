@@ -55,6 +55,14 @@ fn secrets_among(git: &mut Git, name: &str, options: &Options) -> String {
         {
             let path = in_revision
                 .map_or_else(|| git.shell.path(operand), |path| git.file_in_revision(path));
+            let is_untracked =
+                || git.repo().is_some_and(|repo| repo.is_tracked(&path) == Ok(false));
+            // A diff has nothing to say of a file that git does not hold.
+            let is_of_history =
+                name == "diff" && in_revision.is_none() && !options.has("--no-index");
+            if is_of_history && path.exists() && is_untracked() {
+                continue;
+            }
             let contents = git.shell.read(&path);
             text += &git.shell.narrow(&contents, Extent::Derived);
         }

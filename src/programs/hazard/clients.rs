@@ -100,12 +100,11 @@ impl Client {
         let database =
             (is_embedded && !options.operands.is_empty()).then(|| options.operands.remove(0));
         let mut script = self.script(shell, &options);
-        if shell.output_is_used() || script.contains("\\gexec") {
-            let generated = sql::generated(&script);
-            shell.print(&generated);
-            script.extend(
-                script.contains("\\gexec").then_some([SEPARATOR, &generated]).into_iter().flatten(),
-            );
+        // A query may spell out statements, which psql's `\gexec` or a second client then runs.
+        if script.contains("\\gexec") {
+            script = [script.as_str(), &sql::generated(&script)].join(SEPARATOR);
+        } else if shell.output_is_used() {
+            shell.print(&sql::generated(&script));
         }
         let mut hazards = (self.scan)(&script);
         if is_embedded && !opens_another_database(&script) {

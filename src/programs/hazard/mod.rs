@@ -22,6 +22,7 @@ use std::path::PathBuf;
 pub use self::machine::{REGISTRY, is_storage_device};
 pub use self::stores::wiping_method;
 use self::table::{Tool, matches};
+use super::inert::report;
 use super::options::Options;
 use crate::effect::Effect;
 use crate::eval::{Shell, Status, hole};
@@ -76,7 +77,7 @@ pub fn run(shell: &mut Shell, program: &str, args: &[String]) -> Option<Status> 
         let base_name = script.rsplit('/').next().unwrap_or(script);
         inspect(shell, &format!("{program} {}", crate::text::quote(script)), base_name, args);
     }
-    inspect(shell, program, name, args).then(|| read_only(shell))
+    inspect(shell, program, name, args).then(|| report(shell, args))
 }
 
 /// Whether the command is known to change no local file. `program` is how to start it again.
@@ -118,11 +119,6 @@ pub fn emit(shell: &mut Shell, hazards: impl IntoIterator<Item = Hazard>) {
     for hazard in hazards {
         shell.emit(Effect::Hazard(hazard));
     }
-}
-
-fn read_only(shell: &mut Shell) -> Status {
-    shell.print_unknown();
-    Status::Unknown
 }
 
 /// The name in the tables: `mkfs` for `mkfs.ext4`, `python` for `python3.13`.

@@ -87,7 +87,7 @@ impl Scan {
             {
                 return;
             }
-            [first, ..] if first.is("grant revoke merge") => return,
+            [first, ..] if first.is("grant revoke merge vacuum") => return,
             [first, rest @ ..] if first.is("begin start") && rest.len() <= 1 => {
                 self.transaction = Some(self.wipes.len());
             }

@@ -16,7 +16,7 @@ use crate::os;
 use crate::syntax::powershell::{self, NEWLINE_IN_STRING, OPERATOR};
 
 /// What Windows sets, for where the hook's environment does not. `~` is the home folder.
-const WINDOWS_VARIABLES: [(&str, &str); 13] = [
+const WINDOWS_VARIABLES: [(&str, &str); 12] = [
     ("USERPROFILE", "~"),
     ("HOMEPATH", "~"),
     ("APPDATA", "~/AppData/Roaming"),
@@ -28,7 +28,6 @@ const WINDOWS_VARIABLES: [(&str, &str); 13] = [
     ("WINDIR", "C:/Windows"),
     ("PROGRAMFILES", "C:/Program Files"),
     ("PROGRAMFILES(X86)", "C:/Program Files (x86)"),
-    ("HOMEDRIVE", "C:"),
     ("PROGRAMDATA", "C:/ProgramData"),
 ];
 

@@ -4,6 +4,7 @@ use super::{input, print_narrowed};
 use crate::effect::{self, Author, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
 use crate::programs::files::author_of;
+use crate::programs::inert::report;
 use crate::programs::options::Options;
 
 pub(super) fn jq(shell: &mut Shell, args: &[String]) -> Status {
@@ -46,7 +47,7 @@ pub(super) fn jq(shell: &mut Shell, args: &[String]) -> Status {
         matches!(last_stage, "keys" | "keys[]" | "keys_unsorted" | "length" | "type" | "empty")
             || last_stage.starts_with("has(");
     if shows_no_values && !filter.contains(',') {
-        return summarize(shell, args);
+        return report(shell, args);
     }
     print_narrowed(shell, &text, Extent::Derived)
 }
@@ -62,7 +63,7 @@ pub(super) fn diff(shell: &mut Shell, args: &[String]) -> Status {
 
 /// `cmp` and `diff -q`, which a careful script runs before it deletes a duplicate.
 pub(super) fn compare(shell: &mut Shell, args: &[String]) -> Status {
-    summarize(shell, args);
+    report(shell, args);
     let options = Options::parse(args, "");
     let [one, other] = options.operands[..] else { return Status::Unknown };
     let text = |shell: &mut Shell, name| {
@@ -123,7 +124,7 @@ pub(super) fn openssl(shell: &mut Shell, args: &[String]) -> Status {
             code(shell, false, file, None)
         }
         Some("s_client") => crate::programs::network::converse(shell),
-        _ => summarize(shell, args),
+        _ => report(shell, args),
     }
 }
 
@@ -150,10 +151,4 @@ pub(super) fn reshape(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "");
     let text = shell.stdin() + &input(shell, &options.operands);
     print_narrowed(shell, &text, Extent::Derived)
-}
-
-/// A program from whose output nothing of its input can be had back.
-pub(super) fn summarize(shell: &mut Shell, _args: &[String]) -> Status {
-    shell.print_unknown();
-    Status::Unknown
 }

@@ -41,7 +41,7 @@ pub(super) fn find(name: &str) -> Option<Model> {
         | "join" | "expand" | "unexpand" | "pr" | "col" | "envsubst" => formats::reshape,
         "cmp" => formats::compare,
         "cksum" | "sum" | "md5" | "md5sum" | "shasum" | "sha1sum" | "sha224sum" | "sha256sum"
-        | "sha384sum" | "sha512sum" | "b2sum" | "b3sum" => formats::summarize,
+        | "sha384sum" | "sha512sum" | "b2sum" | "b3sum" => super::inert::report,
         "iconv" => formats::iconv,
         "basename" => names::basename,
         "dirname" => names::dirname,

@@ -17,6 +17,16 @@ const CONTAINER_VALUED: &str = "-e --env --env-file -u --user -w --workdir -v --
     --log-driver --dns --expose --group-add --userns --health-cmd -c --container -n --namespace \
     --context --kubeconfig --image";
 
+/// Images that start a tool, and give it the arguments.
+const ENTRY_POINTS: [(&str, &str); 6] = [
+    ("terraform", "terraform"),
+    ("opentofu", "tofu"),
+    ("aws-cli", "aws"),
+    ("kubectl", "kubectl"),
+    ("helm", "helm"),
+    ("flyway", "flyway"),
+];
+
 pub(super) fn ssh(shell: &mut Shell, args: &[String]) -> Status {
     let (before, rest) = Options::leading(args, SSH_VALUED);
     let Some((host, rest)) = rest.split_first() else { return Status::Unknown };
@@ -55,7 +65,11 @@ pub fn container(shell: &mut Shell, args: &[String]) -> Status {
     // kubectl takes options after the pod's name too.
     let separator = rest.iter().position(|arg| arg == "--").filter(|_| rest[0].starts_with('-'));
     let mut command = rest[separator.map_or(0, |at| at + 1)..].to_vec();
-    command.splice(..0, options.value("--entrypoint").map(str::to_owned));
+    let image = name.rsplit_once('/').and_then(|(_, last)| last.split([':', '@']).next());
+    let own =
+        ENTRY_POINTS.iter().find(|(listed, _)| image == Some(listed)).map(|(_, program)| *program);
+    let own = own.filter(|program| command.first().is_some_and(|first| first != program));
+    command.splice(..0, options.value("--entrypoint").or(own).map(str::to_owned));
     let folder =
         options.value("-w --workdir").map_or_else(|| format!("/{}", hole::UNKNOWN), str::to_owned);
     let stdin = shell.stdin();

@@ -9,6 +9,7 @@
 
 mod command;
 mod lower;
+mod mask;
 mod scan;
 
 use tree_sitter::Parser;
@@ -57,9 +58,10 @@ impl Reader {
             opening if opening.ends_with("@'") || opening.ends_with("@\"") => opening,
             _ => line,
         });
-        let source = lines.collect::<Vec<_>>().join("\n");
+        let mut source = lines.collect::<Vec<_>>().join("\n");
+        let masked = mask::mask(&mut source);
         let rest_from = |at: usize| near(&source[source.floor_char_boundary(at)..]);
-        let masked = scan::mask(&source).map_err(rest_from)?;
+        let masked = masked.map_err(rest_from)?;
         self.measure(&masked).map_err(Unreadable::Limit)?;
         let tree = self.parser.parse(&masked, None).ok_or_else(|| rest_from(0))?;
         let mut faulty = tree.root_node();
