@@ -203,8 +203,22 @@ pub fn real(place: &Workplace, args: &Args) {
         beside_floor(place, calls.len(), &work, PRE, &calls, target);
         if target.is_some() {
             beside_guards(place, args, &work, &calls);
+            replay(place, &calls);
         }
     }
+}
+
+fn replay(place: &Workplace, calls: &[Value]) {
+    const CALLS: usize = 100_000;
+    let line = |call: &Value| {
+        let block = json!({"type": "tool_use", "name": "Bash", "input": call["tool_input"]});
+        format!("{}\n", json!({"cwd": place.repo, "message": {"content": [block]}}))
+    };
+    place.write("../past.jsonl", &calls.iter().cycle().take(CALLS).map(line).collect::<String>());
+    let run = |_| place.run("~/.hookkit/bin/hookkit replay ../past.jsonl");
+    let median = interleave(3, &[&run])[0].median();
+    let rate = format!("{:.0} a second", CALLS as f64 / median * 1e3);
+    report("`hookkit replay` of 100,000 of those", median, Some(CALLS as f64 / 20.0), &rate);
 }
 
 pub fn long_session(place: &Workplace, args: &Args) {
@@ -253,6 +267,29 @@ pub fn large_inputs(place: &Workplace, args: &Args) {
         &[json!({"last_assistant_message": "Here."})],
         None,
     );
+
+    let change = |round: usize| {
+        (0..20).for_each(|n| {
+            place.write(
+                &format!("data/{n}"),
+                &format!("{round} {n:3} of many lines\n").repeat(200_000),
+            )
+        });
+    };
+    let snapshot = |round| {
+        change(round);
+        place.hook(PRE, &bash("cargo build")).0
+    };
+    let copy = |_| {
+        place.run("rm -rf ../copy");
+        place.run("cp -r data ../copy")
+    };
+    change(0);
+    let times = interleave(5, &[&snapshot, &copy]);
+    let (ours, cp) = (times[0].median(), times[1].median());
+    let comparison = format!("{:.2} × `cp` ({cp:.0} ms)", ours / cp);
+    report("A snapshot of 80 MB that has changed", ours, Some(2.0 * cp), &comparison);
+    place.run("rm -r data ../copy");
 
     (0..5_000)
         .for_each(|n| place.write(&format!("wip/d{}/{n}.txt", n / 50), &format!("draft {n}\n")));

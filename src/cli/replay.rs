@@ -4,8 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::BufReader;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::mpsc::{self, SyncSender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{iter, thread};
 
 use anyhow::{Context as _, Result, ensure};
 use console::style;
@@ -17,12 +21,17 @@ use crate::claude::transcript::{self, PastCall};
 use crate::context::Context;
 use crate::event::{Action, Subagent};
 use crate::state::redact;
-use crate::verdict::{Decision, Level};
+use crate::verdict::{Decision, Level, Verdict};
 use crate::{hooks, paths, text};
 
 const EXAMPLES: usize = 3;
 /// A context remembers every path that it is asked about, so it is replaced now and then.
 const CALLS_PER_CONTEXT: usize = 10_000;
+const MOST_THREADS: usize = 8;
+/// As much as the main thread has, which the limit on nesting is made for.
+const STACK_BYTES: usize = 8 << 20;
+/// Of transcript, per trip through the queue.
+const BATCH_BYTES: u64 = 32 << 10;
 const CAVEAT: &str = "Nothing was run. `loss` is judged on today's tree, not on the files as they \
     were, and as if the agent had read and written nothing before each call.";
 
@@ -56,15 +65,6 @@ struct Tally {
     examples: BTreeSet<String>,
 }
 
-/// Judges past calls under this project's policy.
-struct Judge<'a> {
-    folder: &'a Path,
-    cx: Context,
-    /// The last call's folder as its transcript gave it.
-    cwd: Option<PathBuf>,
-    summary: Summary,
-}
-
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
     let cx = Context::at(folder)?;
     let mut places: Vec<_> = args.transcripts.iter().map(|path| folder.join(path)).collect();
@@ -80,63 +80,102 @@ pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
     let bytes = files.iter().filter_map(|file| fs::metadata(file).ok()).map(|found| found.len());
     let look = ProgressStyle::with_template("Replaying {wide_bar} {bytes}/{total_bytes}")?;
     let progress = ProgressBar::new(bytes.sum()).with_style(look);
-    let summary = Summary { transcripts: files.len(), note: CAVEAT, ..Summary::default() };
-    let mut judge = Judge { folder, cx, cwd: None, summary };
-    let replayed = files.iter().try_for_each(|file| {
-        judge.replay(file, &progress).with_context(|| format!("cannot replay {}", file.display()))
-    });
+    let summary = replay(&files, folder, &progress);
     progress.finish_and_clear();
-    replayed?;
+    let summary = Summary { transcripts: files.len(), note: CAVEAT, ..summary? };
     if args.json {
-        output::json(&judge.summary)?;
+        output::json(&summary)?;
     } else {
-        judge.summary.print();
+        summary.print();
     }
     Ok(ExitCode::SUCCESS)
 }
 
-impl Judge<'_> {
-    fn replay(&mut self, file: &Path, progress: &ProgressBar) -> Result<()> {
-        for line in transcript::lines(BufReader::with_capacity(256 << 10, File::open(file)?)) {
-            let line = line?;
-            progress.inc(line.bytes);
-            self.summary.skipped_lines += usize::from(line.is_unreadable);
-            for call in line.calls.into_iter().filter(|call| !matches!(call.action, Action::Other))
-            {
-                self.judge(call)?;
-            }
+/// Reads on this thread and judges on others, with a bounded queue between.
+fn replay(files: &[PathBuf], folder: &Path, progress: &ProgressBar) -> Result<Summary> {
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    let (queue, batches) = mpsc::sync_channel(threads);
+    let batches = Arc::new(Mutex::new(batches));
+    let summary = Mutex::new(Summary::default());
+    let skipped_lines = thread::scope(|scope| {
+        let mut judges = Vec::new();
+        for batches in iter::repeat_n(batches, threads) {
+            let next_batch = move || batches.lock().ok()?.recv().ok();
+            let work = || judge(iter::from_fn(next_batch).flatten(), folder, &summary);
+            judges.push(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?);
         }
-        Ok(())
-    }
+        let skipped_lines = files.iter().try_fold(0, |skipped, file| {
+            let more = read(file, &queue, progress);
+            anyhow::Ok(skipped + more.with_context(|| format!("cannot replay {}", file.display()))?)
+        });
+        drop(queue);
+        for judge in judges {
+            judge.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        }
+        skipped_lines
+    })?;
+    Ok(Summary { skipped_lines, ..summary.into_inner().unwrap_or_else(PoisonError::into_inner) })
+}
 
-    fn judge(&mut self, call: PastCall) -> Result<()> {
-        self.summary.calls += 1;
-        if self.summary.calls.is_multiple_of(CALLS_PER_CONTEXT) {
-            (self.cx, self.cwd) = (Context::at(self.folder)?, None);
+/// Queues a transcript's calls, and counts the lines that it cannot read.
+fn read(file: &Path, queue: &SyncSender<Vec<PastCall>>, progress: &ProgressBar) -> Result<usize> {
+    let (mut batch, mut batch_bytes, mut skipped) = (Vec::new(), 0, 0);
+    for line in transcript::lines(BufReader::with_capacity(256 << 10, File::open(file)?)) {
+        let line = line?;
+        skipped += usize::from(line.is_unreadable);
+        batch.extend(line.calls.into_iter().filter(|call| !matches!(call.action, Action::Other)));
+        batch_bytes += line.bytes;
+        if batch_bytes > BATCH_BYTES {
+            progress.inc(take(&mut batch_bytes));
+            queue.send(take(&mut batch))?;
         }
-        if call.cwd != self.cwd {
+    }
+    progress.inc(batch_bytes);
+    queue.send(batch)?;
+    Ok(skipped)
+}
+
+/// Judges past calls under this project's policy.
+fn judge(
+    calls: impl Iterator<Item = PastCall>,
+    folder: &Path,
+    summary: &Mutex<Summary>,
+) -> Result<()> {
+    let (mut cx, mut last_cwd) = (Context::at(folder)?, None);
+    for (call, number) in calls.zip(1_usize..) {
+        if number.is_multiple_of(CALLS_PER_CONTEXT) {
+            (cx, last_cwd) = (Context::at(folder)?, None);
+        }
+        if call.cwd != last_cwd {
             let existing = call.cwd.as_deref().filter(|cwd| cwd.is_absolute() && cwd.is_dir());
-            self.cx.origin.cwd = paths::physical(existing.unwrap_or(self.folder));
-            self.cwd = call.cwd;
+            cx.origin.cwd = paths::physical(existing.unwrap_or(folder));
+            last_cwd = call.cwd;
         }
         let subagent = || Subagent { id: String::new(), kind: String::new() };
-        self.cx.origin.subagent = call.is_by_subagent.then(subagent);
-        let verdict = hooks::judge(&self.cx, &call.action);
-        self.summary.stopped += usize::from(verdict.decision != Decision::Pass);
-        let mut counted = BTreeSet::new();
-        for finding in verdict.findings.iter().filter(|finding| counted.insert(&finding.rule)) {
-            let new = || Tally { level: finding.level, calls: 0, examples: BTreeSet::new() };
-            let tally = self.summary.rules.entry(finding.rule.to_string()).or_insert_with(new);
-            tally.calls += 1;
-            if tally.examples.len() < EXAMPLES {
-                tally.examples.insert(redact::safe_to_keep(&finding.fragment));
-            }
-        }
-        Ok(())
+        cx.origin.subagent = call.is_by_subagent.then(subagent);
+        let verdict = hooks::judge(&cx, &call.action);
+        summary.lock().unwrap_or_else(PoisonError::into_inner).count(&verdict);
     }
+    Ok(())
 }
 
 impl Summary {
+    /// The result does not depend on the order of the calls.
+    fn count(&mut self, verdict: &Verdict) {
+        self.calls += 1;
+        self.stopped += usize::from(verdict.decision != Decision::Pass);
+        let mut counted = BTreeSet::new();
+        for finding in verdict.findings.iter().filter(|finding| counted.insert(&finding.rule)) {
+            let new = || Tally { level: finding.level, calls: 0, examples: BTreeSet::new() };
+            let tally = self.rules.entry(finding.rule.to_string()).or_insert_with(new);
+            (tally.calls, tally.level) = (tally.calls + 1, tally.level.max(finding.level));
+            tally.examples.insert(redact::safe_to_keep(&finding.fragment));
+            if tally.examples.len() > EXAMPLES {
+                tally.examples.pop_last();
+            }
+        }
+    }
+
     fn print(&self) {
         let (calls, transcripts) =
             (text::count(self.calls, "call"), text::count(self.transcripts, "transcript"));
