@@ -1,6 +1,8 @@
 //! Everything that a check or a command may consult, gathered once.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -25,6 +27,8 @@ pub struct Context {
     pub repos: Repos,
     /// `None` outside a live session, where nothing is recorded.
     pub session: Option<Session>,
+    /// Which paths a tool has marked as its folders, since each file below would ask again.
+    pub marked_folders: RefCell<HashMap<OsString, bool>>,
     temporary_roots: OnceCell<Vec<PathBuf>>,
 }
 
@@ -42,7 +46,16 @@ impl Context {
         let repos = Repos::default();
         let project = Project::around(&origin.project_dir, &repos, &state);
         let session = origin.session_id.as_ref().map(|id| Session::new(&project.state_dir, id));
-        Self { origin, home, state, project, repos, session, temporary_roots: OnceCell::new() }
+        Self {
+            origin,
+            home,
+            state,
+            project,
+            repos,
+            session,
+            marked_folders: RefCell::default(),
+            temporary_roots: OnceCell::new(),
+        }
     }
 
     /// For a command that a person or an agent runs in `folder`.

@@ -2,7 +2,9 @@
 //!
 //! Every path given here is absolute and resolved, and a symlink at its end is not followed.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::fs;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
@@ -57,6 +59,8 @@ pub struct World {
     unsure: bool,
     /// On another machine nothing is known to exist, or not to.
     pub(super) remote: bool,
+    /// Where each path on the disk leads. Most of a call's paths begin alike.
+    links: RefCell<BTreeMap<OsString, Option<PathBuf>>>,
 }
 
 impl World {
@@ -118,7 +122,10 @@ impl World {
         paths::resolve(path, |step| match self.node(step) {
             Node::Link(target) => Some(target),
             // `/dev/stdout` and its kin would lead to the hook's own descriptors.
-            Node::Disk(real) if !real.starts_with("/dev") => fs::read_link(real).ok(),
+            Node::Disk(real) if !real.starts_with("/dev") => {
+                let mut links = self.links.borrow_mut();
+                links.entry(real.into()).or_insert_with_key(|real| fs::read_link(real).ok()).clone()
+            }
             _ => None,
         })
     }
@@ -127,7 +134,8 @@ impl World {
         if self.remote && !path.starts_with("/dev/fd") {
             return Node::Gone;
         }
-        let nearest = path.ancestors().find_map(|up| Some((up, self.overlay.get(up)?)));
+        let mut above = path.ancestors().take_while(|_| !self.overlay.is_empty());
+        let nearest = above.find_map(|up| Some((up, self.overlay.get(up)?)));
         match nearest {
             None => Node::Disk(path.to_path_buf()),
             Some((up, node)) if up == path => node.clone(),

@@ -99,10 +99,15 @@ pub fn is_surely_output(cx: &Context, path: &Path) -> bool {
         is_never_work(&name)
             || (above == path && has_output_name(&name))
             || BESIDE_MANIFEST.iter().any(is_built)
-            || MARKERS.iter().any(|marker| above.join(marker).exists())
+            || is_marked(cx, above)
     };
     path.ancestors().take(below_top(cx, path).iter().count()).any(is_output)
         || is_configured(cx, path)
+}
+
+fn is_marked(cx: &Context, folder: &Path) -> bool {
+    let look = || folder.is_dir() && MARKERS.iter().any(|marker| folder.join(marker).exists());
+    *cx.marked_folders.borrow_mut().entry(folder.into()).or_insert_with(look)
 }
 
 /// Names above the work tree say nothing: a project may well live in `~/build`.

@@ -5,16 +5,18 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::files::have_same_bytes;
 use super::ledger::{Blow, Kind, Loss, Work};
 use super::replay::{Replay, Result};
 use crate::repo::Repo;
 use crate::repo::status::WorktreeState;
 use crate::stack::rebuildable;
+use crate::state::snapshots::Digest;
 
 pub const MOST_BYTES_COMPARED: u64 = 16 << 20;
 /// Bounds the pairs of a file and a commit that are looked up, and the files compared on disk.
 const MOST_LOOKUPS: usize = 2000;
+/// A copy beside its original is made by hand, so a few folders are enough to look in.
+const MOST_FOLDERS_LISTED: usize = 8;
 /// While git is in the middle of something, these have the files as git itself left them.
 const UNFINISHED: [&str; 4] = ["AUTO_MERGE", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 
@@ -94,7 +96,8 @@ impl Replay<'_> {
         let (status, worktrees) = (repo.status()?, repo.worktrees());
         let folders: HashSet<_> = files.iter().filter_map(|file| file.parent()).collect();
         let neighbours = folders
-            .into_iter()
+            .iter()
+            .filter(|_| folders.len() <= MOST_FOLDERS_LISTED)
             .flat_map(fs::read_dir)
             .flatten()
             .flatten()
@@ -117,12 +120,18 @@ impl Replay<'_> {
                 by_size.entry(size).or_default().push(file);
             }
         }
+        let mut digests = HashMap::new();
+        let mut digest = |file| *digests.entry(file).or_insert_with(|| Digest::of_file(file));
         losses.retain(|loss| {
             let work = self.ledger.work(loss.work);
             let alike = size_of_file(&work.path)
-                .filter(|_| is_on_disk(work))
+                .filter(|&size| is_on_disk(work) && size <= MOST_BYTES_COMPARED)
                 .and_then(|size| by_size.get(&size));
-            !alike.into_iter().flatten().take(8).any(|twin| have_same_bytes(&work.path, twin))
+            !alike
+                .into_iter()
+                .flatten()
+                .take(8)
+                .any(|twin| digest(twin).is_some_and(|twin| digest(&work.path) == Some(twin)))
         });
         Ok(())
     }

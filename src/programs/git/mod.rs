@@ -24,6 +24,7 @@ use super::Model;
 use super::options::Options;
 use crate::eval::{Shell, Status, hole};
 use crate::text;
+use crate::text::listed;
 
 /// Acts out a subcommand, given the arguments after its name.
 type Subcommand = fn(&mut Git, &[String]) -> Status;
@@ -75,7 +76,7 @@ fn dispatch(git: &mut Git, command: &[String], aliases: usize) -> Status {
         git.shell.print_unknown();
         return Status::Unknown;
     }
-    if is_listed(READ_ONLY, name) || only_reads(name, args) {
+    if listed(READ_ONLY, name) || only_reads(name, args) {
         return output::read(git, command);
     }
     if skips_hooks(git, name, args) {
@@ -83,7 +84,7 @@ fn dispatch(git: &mut Git, command: &[String], aliases: usize) -> Status {
     }
     match subcommand(name) {
         Some(model) => model(git, args),
-        None if is_listed(HARMLESS, name) => harmless(git),
+        None if listed(HARMLESS, name) => harmless(git),
         None => alias(git, name, args, aliases),
     }
 }
@@ -131,12 +132,8 @@ fn subcommand(name: &str) -> Option<Subcommand> {
     })
 }
 
-fn is_listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|listed| listed == name)
-}
-
 fn asks_for_help(args: &[String]) -> bool {
-    let is_value = |at: usize| at > 0 && is_listed("-m -am --message -e", &args[at - 1]);
+    let is_value = |at: usize| at > 0 && listed("-m -am --message -e", &args[at - 1]);
     let mut options = args.iter().take_while(|arg| *arg != "--").enumerate();
     args == ["-h"] || options.any(|(at, arg)| arg == "--help" && !is_value(at))
 }
@@ -146,7 +143,7 @@ fn only_reads(name: &str, args: &[String]) -> bool {
     if let Some((_, verbs)) = READING_VERBS.iter().find(|(listed, _)| *listed == name) {
         let verb = args.iter().find(|arg| !arg.starts_with('-')).map_or("_", String::as_str);
         // In `git stash -m list`, the word is a message.
-        return is_listed(verbs, verb) && (name != "stash" || args[0] == verb);
+        return listed(verbs, verb) && (name != "stash" || args[0] == verb);
     }
     let options = Options::parse(args, "-o --push-option -e --exclude");
     match name {
@@ -160,7 +157,7 @@ fn only_reads(name: &str, args: &[String]) -> bool {
 }
 
 fn skips_hooks(git: &Git, name: &str, args: &[String]) -> bool {
-    is_listed("commit push merge rebase am pull cherry-pick", name)
+    listed("commit push merge rebase am pull cherry-pick", name)
         && (args.iter().any(|arg| arg == "--no-verify")
             || git
                 .own_setting("core.hooksPath")

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{in_folder, in_order, in_task, is_listed, report, run_line, with_arguments};
+use super::{in_folder, in_order, in_task, report, run_line, with_arguments};
 use crate::eval::{Shell, Status, hole, pattern};
 use crate::os;
 use crate::programs::options::Options;
 use crate::syntax::tasks::{Task, mise};
+use crate::text::listed;
 
 /// The nearer and the earlier a file, the more it counts.
 const CONFIGS: [&str; 8] = [
@@ -32,12 +33,12 @@ pub(super) fn mise(shell: &mut Shell, args: &[String]) -> Status {
     let (options, words) = Options::leading(args, VALUED);
     in_folder(shell, options.value("-C --cd").unwrap_or("."), |shell| match words {
         [] => report(shell),
-        [verb, rest @ ..] if is_listed("exec x", verb) => execute(shell, rest),
-        [verb, rest @ ..] if is_listed("run r", verb) => run(shell, rest),
+        [verb, rest @ ..] if listed("exec x", verb) => execute(shell, rest),
+        [verb, rest @ ..] if listed("run r", verb) => run(shell, rest),
         [verb, how, rest @ ..] if verb == "tasks" && how == "run" => run(shell, rest),
-        [verb, how, ..] if verb == "tasks" && is_listed("add edit", how) => shell.opaque(),
-        [verb, ..] if verb == "tasks" || is_listed(LISTINGS, verb) => report(shell),
-        [verb, ..] if is_listed(OWN_COMMANDS, verb) => shell.opaque(),
+        [verb, how, ..] if verb == "tasks" && listed("add edit", how) => shell.opaque(),
+        [verb, ..] if verb == "tasks" || listed(LISTINGS, verb) => report(shell),
+        [verb, ..] if listed(OWN_COMMANDS, verb) => shell.opaque(),
         _ => run(shell, words),
     })
 }

@@ -133,7 +133,3 @@ fn report(shell: &mut Shell) -> Status {
     shell.print_unknown();
     Status::Unknown
 }
-
-fn is_listed(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}

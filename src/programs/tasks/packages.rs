@@ -1,13 +1,13 @@
 //! npm, pnpm, Yarn and Bun.
 
 use super::{
-    find_upwards, folder_of, in_folder, in_order, in_task, is_listed, report, with_arguments,
-    workspaces,
+    find_upwards, folder_of, in_folder, in_order, in_task, report, with_arguments, workspaces,
 };
 use crate::eval::{Kind, Shell, Status};
 use crate::programs::interpreters;
 use crate::programs::options::Options;
 use crate::syntax::tasks::manifest::Manifest;
+use crate::text::listed;
 
 const FOLDER: &str = "--prefix -C --dir --cwd";
 const VALUED: &str = "--prefix -C --dir --cwd --workspace --filter -F --registry --loglevel \
@@ -37,7 +37,7 @@ pub(super) fn manager(shell: &mut Shell, args: &[String]) -> Status {
         return interpreters::node(shell, &args);
     }
     if options.has("-h --help -v --version")
-        || words.first().is_some_and(|verb| is_listed(LISTINGS, verb))
+        || words.first().is_some_and(|verb| listed(LISTINGS, verb))
     {
         return report(shell);
     }
@@ -53,7 +53,7 @@ pub(super) fn manager(shell: &mut Shell, args: &[String]) -> Status {
         _ if &*program == "pnpm" && options.has("-w --workspace-root") => {
             workspaces::in_root(shell, run)
         }
-        Some(filters) if words.first().is_some_and(|verb| !is_listed(OWN_COMMANDS, verb)) => {
+        Some(filters) if words.first().is_some_and(|verb| !listed(OWN_COMMANDS, verb)) => {
             workspaces::in_members(shell, &filters, run)
         }
         _ => run(shell),
@@ -64,7 +64,7 @@ pub(super) fn manager(shell: &mut Shell, args: &[String]) -> Status {
 fn leading_options(args: &[String]) -> (Options<'_>, Vec<String>) {
     let (mut options, rest) = Options::leading(args, VALUED);
     match rest.split_first() {
-        Some((verb, rest)) if is_listed("run exec dlx x", verb) => {
+        Some((verb, rest)) if listed("run exec dlx x", verb) => {
             let (more, rest) = Options::leading(rest, VALUED);
             options.flags.extend(more.flags);
             (options, [std::slice::from_ref(verb), rest].concat())
@@ -84,7 +84,7 @@ fn selection<'a>(
             (Some(vec![name]), rest)
         }
         [verb, how, rest @ ..]
-            if program == "yarn" && verb == "workspaces" && is_listed("run foreach", how) =>
+            if program == "yarn" && verb == "workspaces" && listed("run foreach", how) =>
         {
             let (options, rest) = Options::leading(rest, "--include --exclude --from -j --jobs");
             (Some(options.values("--include --from")), rest)
@@ -108,7 +108,7 @@ fn command(shell: &mut Shell, program: &str, words: &[String], with_hooks: bool)
         ("npm" | "pnpm", "t" | "tst") => &[&["test".to_owned()], rest].concat(),
         ("npm", "test" | "start" | "stop" | "restart") => words,
         ("npm", _) | ("bun", "test" | "build") => return shell.opaque(),
-        _ if is_listed(OWN_COMMANDS, verb) => return shell.opaque(),
+        _ if listed(OWN_COMMANDS, verb) => return shell.opaque(),
         _ => words,
     };
     // Yarn has not run pre and post scripts since its second version, which brought this file.
@@ -122,7 +122,7 @@ fn command(shell: &mut Shell, program: &str, words: &[String], with_hooks: bool)
         }
         // Only Yarn and Bun look for a program after `run`.
         "npm" | "pnpm"
-            if verb.starts_with("run") || is_listed("test start stop restart t tst", verb) =>
+            if verb.starts_with("run") || listed("test start stop restart t tst", verb) =>
         {
             shell.opaque()
         }

@@ -2,8 +2,7 @@
 
 use super::packages::{nearest_package, run_script};
 use super::{
-    find_upwards, folder_of, in_folder, in_order, in_task, is_listed, report, with_arguments,
-    workspaces,
+    find_upwards, folder_of, in_folder, in_order, in_task, report, with_arguments, workspaces,
 };
 use crate::effect::{CodeSource, Effect};
 use crate::eval::{Shell, Status, pattern};
@@ -11,6 +10,7 @@ use crate::programs::files::each;
 use crate::programs::interpreters;
 use crate::programs::options::Options;
 use crate::syntax::tasks::manifest::Manifest;
+use crate::text::listed;
 
 /// `npm-run-all`, `run-s` and `run-p`, where `*` stops at a colon.
 pub(super) fn run_all(shell: &mut Shell, args: &[String]) -> Status {
@@ -35,7 +35,7 @@ pub(super) fn concurrently(shell: &mut Shell, args: &[String]) -> Status {
         -l --prefix-length -t --timestamp-format --restart-tries --restart-after --hide";
     each(Options::parse(args, VALUED).operands, |command| {
         shell.maybe(|shell| match command.split_once(':') {
-            Some((manager, glob)) if is_listed("npm pnpm yarn bun", manager) => {
+            Some((manager, glob)) if listed("npm pnpm yarn bun", manager) => {
                 run_matching(shell, &[], |name| pattern::matches(glob, name))
             }
             _ => shell.run_shell(command, &[]),
@@ -98,12 +98,12 @@ pub(super) fn composer(shell: &mut Shell, args: &[String]) -> Status {
     let words: Vec<_> = options.operands.iter().map(|&word| word.to_owned()).collect();
     in_folder(shell, options.value("-d --working-dir").unwrap_or("."), |shell| match &words[..] {
         _ if options.has("-h --help -V --version -l --list") => report(shell),
-        [verb, ..] if is_listed(LISTINGS, verb) => report(shell),
+        [verb, ..] if listed(LISTINGS, verb) => report(shell),
         [verb, command @ ..] if verb == "exec" => shell.run(command),
-        [verb, name, args @ ..] if is_listed("run run-script", verb) => {
+        [verb, name, args @ ..] if listed("run run-script", verb) => {
             composer_script(shell, name, args)
         }
-        [name, args @ ..] if !is_listed(OWN_COMMANDS, name) => composer_script(shell, name, args),
+        [name, args @ ..] if !listed(OWN_COMMANDS, name) => composer_script(shell, name, args),
         _ => shell.opaque(),
     })
 }
@@ -114,7 +114,7 @@ fn composer_script(shell: &mut Shell, name: &str, args: &[String]) -> Status {
         match line.strip_prefix('@') {
             // A method of a PHP class.
             _ if program.contains("::") || program == "@putenv" => shell.opaque(),
-            Some(command) if is_listed("@php @composer", program) => shell.run_shell(command, &[]),
+            Some(command) if listed("@php @composer", program) => shell.run_shell(command, &[]),
             Some(script) => shell.run_shell(&format!("composer run-script {script}"), &[]),
             None => shell.run_shell(line, &[]),
         }
