@@ -6,6 +6,7 @@ use crate::effect::{Author, WriteMode};
 use crate::eval::{Shell, Status, hole};
 use crate::programs::hazard::{self, Hazard, Kind};
 use crate::programs::network;
+use crate::syntax::powershell::SPLAT;
 
 pub(super) struct Cmdlet {
     /// Its name, then its aliases.
@@ -38,7 +39,7 @@ const CMDLETS: &[Cmdlet] = &[
     cmdlet("test-path", "path | literalpath pathtype", items::test),
     cmdlet("get-content gc cat type import-csv format-hex more", "path | literalpath raw? totalcount head first tail last wait? force? asbytestream? delimiter", items::read),
     cmdlet("select-string sls", "pattern path | literalpath simplematch? casesensitive? quiet? list? notmatch? allmatches? context include exclude raw?", items::search),
-    cmdlet("set-content out-file export-csv export-clixml", WRITING, |shell, bound| items::write(shell, bound, bound.is_on("append"))),
+    cmdlet("set-content sc out-file export-csv export-clixml", WRITING, |shell, bound| items::write(shell, bound, bound.is_on("append"))),
     cmdlet("add-content ac", WRITING, |shell, bound| items::write(shell, bound, true)),
     cmdlet("clear-content clc", WRITING, |shell, bound| items::on_paths(shell, bound, &["truncate", "-s0"])),
     cmdlet("tee-object tee", WRITING, items::tee),
@@ -165,11 +166,15 @@ fn start_process(shell: &mut Shell, bound: &Bound) -> Status {
 }
 
 fn request(shell: &mut Shell, bound: &Bound) -> Status {
-    let file = bound.get("infile").map(|file| shell.read(&shell.path(&path(shell, file))));
-    let sent =
-        [file.unwrap_or_default(), shell.stdin(), bound.get("body").unwrap_or_default().to_owned()];
+    let mut sent = shell.stdin() + bound.get("body").unwrap_or_default();
+    // A field of a form that is a file object is sent as that file.
+    let fields = bound.get("form").unwrap_or_default().split(SPLAT);
+    let values = fields.filter_map(|field| Some(field.split_once(':')?.1));
+    for file in values.filter(|value| value.starts_with('/')).chain(bound.get("infile")) {
+        sent += &shell.read_operand(&path(shell, file));
+    }
     let uri = bound.get("uri").or(bound.get("source")).unwrap_or_default();
-    network::send(shell, &[uri], &sent.concat());
+    network::send(shell, &[uri], &sent);
     let method = bound.get("method").unwrap_or("get");
     hazard::run(shell, "http", &[method.to_owned(), uri.to_owned()]);
     let download = hole::DOWNLOAD.to_string();
