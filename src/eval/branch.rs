@@ -221,6 +221,7 @@ impl Shell<'_> {
     ) -> Status {
         /// Bounds the combinations. The values of further variables are taken to be their first.
         const MOST_VARIABLES: usize = 3;
+        const MOST_INPUT: usize = 32 << 10;
         let several = |name: &&str| {
             self.state.variables.get(*name).is_some_and(|variable| variable.alternatives.len() > 1)
         };
@@ -239,7 +240,12 @@ impl Shell<'_> {
                 states.push(state);
             }
         }
+        // Each alternative reads the same input. A long one is not copied for every line of a loop.
+        let stdin = self.streams.stdin.borrow();
+        let input = (!states.is_empty() && stdin.len() <= MOST_INPUT).then(|| stdin.clone());
+        drop(stdin);
         let each = states.into_iter().map(|state| {
+            input.iter().for_each(|input| _ = self.streams.stdin.replace(input.clone()));
             let mark = self.mark();
             let ways = self.starting_at(state, |shell| shell.for_each_alternative(&open, body));
             self.doubt(mark);

@@ -4,6 +4,7 @@
 //! Listing them costs a process, and most repositories have none, so the index file is skimmed
 //! first. Its layout is described in gitformat-index(5).
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -18,6 +19,8 @@ pub struct Overlooked {
     pub submodules: Vec<PathBuf>,
     /// Each with its blob.
     pub hidden: Vec<(PathBuf, String)>,
+    /// Those of them that are only marked `assume-unchanged`.
+    pub assumed: HashSet<PathBuf>,
 }
 
 impl Overlooked {
@@ -35,6 +38,7 @@ impl Overlooked {
             if mode == b"160000" {
                 found.submodules.push(path());
             } else if matches!(tag, b"h" | b"s" | b"S") {
+                found.assumed.extend((tag == b"h").then(path));
                 found.hidden.push((path(), os::bytes_to_text(blob)));
             }
         }

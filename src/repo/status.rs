@@ -1,5 +1,6 @@
 //! The one look at a work tree that `loss`, snapshots, `format` and `done` share.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -51,8 +52,15 @@ pub struct Changed {
     /// The blob in the index, if the file is there. Differs from `head` when a change is staged.
     pub index: Option<String>,
     pub worktree: WorktreeState,
-    /// Whether git overlooks the edit, and so would not stage or stash it.
-    pub is_hidden: bool,
+    /// Set if git overlooks the edit, and so would not stage or stash it.
+    pub hidden_by: Option<Hiding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hiding {
+    /// Git overwrites such a file whenever it resets the work tree.
+    AssumeUnchanged,
+    SkipWorktree,
 }
 
 /// A file compared with the index.
@@ -148,7 +156,7 @@ impl Repo {
         let overlooked = Overlooked::parse(&self.root, &listing);
         let checked_out = |submodule: &PathBuf| submodule.join(".git").exists();
         status.nested.extend(overlooked.submodules.into_iter().filter(checked_out));
-        status.add_hidden_edits(self.differing(overlooked.hidden)?);
+        status.add_hidden_edits(self.differing(overlooked.hidden)?, &overlooked.assumed);
         self.clear_lfs_files(&mut status.changed)?;
         status.changed.sort_by(|a, b| paths::order(&a.path, &b.path));
         for list in [&mut status.untracked, &mut status.ignored, &mut status.nested] {
@@ -214,13 +222,7 @@ impl Status {
                     _ => WorktreeState::Modified,
                 };
                 let (head, index) = (blob(head), blob(index));
-                self.changed.push(Changed {
-                    path: path(),
-                    head,
-                    index,
-                    worktree,
-                    is_hidden: false,
-                });
+                self.changed.push(Changed { path: path(), head, index, worktree, hidden_by: None });
             }
             (b'u', [.., base, ours, theirs]) => {
                 let (base, ours, theirs) = (blob(base), blob(ours), blob(theirs));
@@ -231,7 +233,7 @@ impl Status {
                     head,
                     index: None,
                     worktree,
-                    is_hidden: false,
+                    hidden_by: None,
                 });
             }
             _ => return None,
@@ -239,15 +241,20 @@ impl Status {
         Some(())
     }
 
-    fn add_hidden_edits(&mut self, edits: Vec<(PathBuf, String)>) {
+    fn add_hidden_edits(&mut self, edits: Vec<(PathBuf, String)>, assumed: &HashSet<PathBuf>) {
         let reported = self.changed.len();
         for (path, blob) in edits {
             let worktree = WorktreeState::Modified;
+            let hidden_by = Some(if assumed.contains(&path) {
+                Hiding::AssumeUnchanged
+            } else {
+                Hiding::SkipWorktree
+            });
             if let Some(staged) = self.changed[..reported].iter_mut().find(|f| f.path == path) {
-                (staged.worktree, staged.is_hidden) = (worktree, true);
+                (staged.worktree, staged.hidden_by) = (worktree, hidden_by);
             } else {
                 let (head, index) = (Some(blob.clone()), Some(blob));
-                self.changed.push(Changed { path, head, index, worktree, is_hidden: true });
+                self.changed.push(Changed { path, head, index, worktree, hidden_by });
             }
         }
     }

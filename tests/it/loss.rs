@@ -241,6 +241,10 @@ fn settings_do_not_hide_work() {
          stop loss :: git stash -u && rm -rf lib
          stop loss :: git commit -am x; git diff > x.patch; rm a.txt",
     );
+    for (flag, expected) in [("--assume-unchanged", "stop loss"), ("--skip-worktree", "pass")] {
+        repository(&format!("git update-index {flag} a.txt; echo x | tee -a a.txt lib/b.txt"))
+            .assert_rows(&format!("{expected} :: git stash\npass :: git stash push lib"));
+    }
 }
 
 #[test]

@@ -47,6 +47,10 @@ impl Replay<'_> {
     }
 
     pub(super) fn copy(&mut self, from: &Path, to: &Path) -> Result {
+        // A copy of a folder into itself breaks off.
+        if to.starts_with(from) && !hole::path_has_holes(from) {
+            return Ok(());
+        }
         let sources = self.sources_at(from)?;
         let is_new_text = self.was_written(from) || self.cx.is_temporary(from);
         let cargo: Vec<_> =

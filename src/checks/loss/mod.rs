@@ -116,7 +116,12 @@ fn is_threat(cx: &Context, effect: &Effect) -> bool {
                 && may_hold_work(&write.path)
         }
         Effect::Move { from, to } => may_hold_work(from) || may_hold_work(to),
-        Effect::Git(git) => git.repo.is_some() && git.actions.iter().any(is_git_threat),
+        Effect::Git(git) => git.repo.as_ref().is_some_and(|repo| {
+            git.actions.iter().any(|action| match action {
+                GitAction::Stash(_) => !shelves::wiped_by_stash(repo).is_empty(),
+                _ => is_git_threat(action),
+            })
+        }),
         _ => false,
     }
 }

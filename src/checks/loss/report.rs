@@ -12,7 +12,7 @@ use super::{COMMITS, IGNORED, OUTSIDE_GIT, STASH, UNCOMMITTED};
 use crate::context::Context;
 use crate::effect::Step;
 use crate::repo::Repo;
-use crate::repo::status::{Changed, WorktreeState};
+use crate::repo::status::{Changed, Hiding, WorktreeState};
 use crate::verdict::{Finding, Rule};
 use crate::{os, text};
 
@@ -169,11 +169,14 @@ fn holder_name(kind: &Kind) -> Option<String> {
 /// Git stashes nothing before the first commit or amid conflicts, and no edit that it overlooks.
 fn can_stash(repo: &Repo, work: &Work) -> bool {
     let is_in_the_way = |change: &Changed| {
-        matches!(change.worktree, WorktreeState::Conflict { .. }) || is_intent_to_add(change)
+        matches!(change.worktree, WorktreeState::Conflict { .. })
+            || is_intent_to_add(change)
+            || change.hidden_by == Some(Hiding::AssumeUnchanged)
     };
     repo.operation().is_none()
         && repo.status().is_ok_and(|it| it.head.is_some() && !it.changed.iter().any(is_in_the_way))
-        && change_of(repo, &work.path).is_ok_and(|change| change.is_none_or(|it| !it.is_hidden))
+        && change_of(repo, &work.path)
+            .is_ok_and(|change| change.is_none_or(|it| it.hidden_by.is_none()))
 }
 
 /// All of the work is in one work tree.

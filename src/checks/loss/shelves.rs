@@ -10,6 +10,7 @@ use crate::eval::hole;
 use crate::programs::git::{Exported, Pathspec, Reach, Restore, Stash};
 use crate::repo::Repo;
 use crate::repo::history::Delta;
+use crate::repo::status::Hiding;
 
 impl Replay<'_> {
     pub(super) fn stash(&mut self, repo: &Rc<Repo>, stash: &Stash) -> Result<Outcome> {
@@ -30,6 +31,16 @@ impl Replay<'_> {
             true => self.staged_files(repo)?,
             false => self.files_of(repo, &stash.paths, stash.reach)?,
         };
+        // Whatever the paths, a stash records the whole index.
+        for file in self.staged_files(repo)? {
+            let staged = self.uncommitted(repo, &in_index(repo, &file), &file)?;
+            self.put(&in_commit(repo, number, &file), &staged);
+        }
+        if stash.paths.literals().eq([&*repo.root]) && !stash.only_staged {
+            for file in wiped_by_stash(repo) {
+                self.discard(file, Blow::Discard { named: false }, false);
+            }
+        }
         let mut tracked = Vec::new();
         for file in chosen.into_iter().filter(|file| stash.paths.surely_matches(file)) {
             let (entry, stashed) = (in_index(repo, &file), in_commit(repo, number, &file));
@@ -207,6 +218,13 @@ impl Replay<'_> {
         }
         Ok(())
     }
+}
+
+/// The edits that a stash overlooks, and then resets with the rest of the work tree.
+pub fn wiped_by_stash(repo: &Repo) -> Vec<&Path> {
+    let changed = repo.status().into_iter().flat_map(|status| &status.changed);
+    let assumed = changed.filter(|file| file.hidden_by == Some(Hiding::AssumeUnchanged));
+    assumed.map(|file| &*file.path).collect()
 }
 
 /// A stash keeps its untracked files in a third parent.

@@ -105,7 +105,7 @@ impl Replay<'_> {
 
     /// Whether a command that takes in files up to `reach` certainly takes this one.
     pub(super) fn is_within(&self, repo: &Repo, file: &Path, reach: Reach) -> Result<bool> {
-        if change_of(repo, file)?.is_some_and(|change| change.is_hidden) {
+        if change_of(repo, file)?.is_some_and(|change| change.hidden_by.is_some()) {
             return Ok(false);
         }
         Ok(reach == Reach::Ignored

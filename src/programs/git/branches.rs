@@ -41,7 +41,11 @@ pub(super) fn checkout(git: &mut Git, args: &[String]) -> Status {
 }
 
 pub(super) fn switch(git: &mut Git, args: &[String]) -> Status {
-    let options = Options::parse(args, "-c --create -C --force-create --orphan");
+    let mut options = Options::parse(args, "-c --create -C --force-create --orphan");
+    // Unlike `checkout`, it leaves the files alone when it only names the present commit.
+    if options.operands.is_empty() {
+        options.flags.retain(|flag| !flag.is("-f --force --discard[-changes]"));
+    }
     switch_to(git, &options, "-c --create", "-C --force-create")
 }
 

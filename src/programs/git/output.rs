@@ -55,14 +55,6 @@ fn secrets_among(git: &mut Git, name: &str, options: &Options) -> String {
         {
             let path = in_revision
                 .map_or_else(|| git.shell.path(operand), |path| git.file_in_revision(path));
-            let is_untracked =
-                || git.repo().is_some_and(|repo| repo.is_tracked(&path) == Ok(false));
-            // A diff has nothing to say of a file that git does not hold.
-            let is_of_history =
-                name == "diff" && in_revision.is_none() && !options.has("--no-index");
-            if is_of_history && path.exists() && is_untracked() {
-                continue;
-            }
             let contents = git.shell.read(&path);
             text += &git.shell.narrow(&contents, Extent::Derived);
         }
@@ -190,9 +182,11 @@ fn is_stale(steps: &[Step], name: &str, options: &Options) -> bool {
         action.changes_index() && !(shrinks && matches!(action, GitAction::Add { .. }))
     };
     matches!(name, "status" | "diff" | "diff-index" | "ls-files" | "clean")
-        && steps.iter().filter(|step| step.is_live()).any(
-            |step| matches!(&step.effect, Effect::Git(git) if git.actions.iter().any(adds_names)),
-        )
+        && steps.iter().filter(|step| step.is_live()).any(|step| match &step.effect {
+            Effect::Git(git) => git.actions.iter().any(adds_names),
+            Effect::Move { .. } => name == "clean" || options.has("-o --others"),
+            _ => false,
+        })
 }
 
 pub(super) fn show_stash(git: &mut Git, options: &Options, entry: String) -> Status {
