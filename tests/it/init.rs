@@ -469,6 +469,18 @@ fn what_init_wrote_is_told_from_the_users_work() {
 }
 
 #[test]
+fn what_init_wrote_is_no_work_to_lose() {
+    let sandbox = Sandbox::with_files(&[(SHARED, THEIRS)]).installed();
+    sandbox.assert_rows(
+        "pass :: git reset --hard\n ask files.guard :: git reset --hard && git clean -fdx",
+    );
+    sandbox.commit();
+    sandbox.assert_rows("pass :: git clean -fdx");
+    sandbox.write(LOCAL, sandbox.read(LOCAL).replacen('{', r#"{"model": "x","#, 1));
+    sandbox.assert_rows("ask loss.ignored :: git clean -fdx");
+}
+
+#[test]
 fn completions_name_the_commands() {
     let sandbox = Sandbox::folder("any");
     for shell in ["bash", "zsh", "fish"] {
