@@ -10,7 +10,7 @@ use super::review::{self, Consent};
 use super::{doctor as report, output, prompt};
 use crate::context::Context;
 use crate::install::doctor::{self, placed};
-use crate::install::plan::{Change, Kind, Plan};
+use crate::install::plan::{Kind, Plan};
 use crate::install::setup::{self, Audience, Choices, SwitchedOff};
 use crate::stack::detect::{self, Stack};
 use crate::{install, text};
@@ -133,7 +133,7 @@ fn show_next_steps(cx: &Context, plan: &Plan, audience: Audience) {
     output::line("");
     review::heading("Next");
     let private = setup::personal_files(cx);
-    let mut to_commit = plan.changes.iter().filter(|change| {
+    let to_commit = plan.changes.iter().filter(|change| {
         change.kind == Kind::Text
             && !private.contains(&change.path)
             && change.path.starts_with(cx.project.root.join(".claude"))
@@ -143,11 +143,11 @@ fn show_next_steps(cx: &Context, plan: &Plan, audience: Audience) {
         && audience == Audience::Team
         && !shown.is_empty()
     {
-        let is_ignored = |change: &Change| repo.is_ignored(&change.target()) == Ok(true);
-        let how = if to_commit.any(is_ignored) {
-            ", with `git add -f`: git ignores them here"
-        } else {
-            ""
+        let ignored = to_commit.filter(|change| repo.is_ignored(&change.target()) == Ok(true));
+        let ignored: Vec<_> = ignored.map(|change| cx.show(&change.path)).collect();
+        let how = match text::first_few(&ignored) {
+            files if files.is_empty() => files,
+            files => format!(", with `git add -f`, since git ignores {files} here"),
         };
         output::wrapped("  • ", &format!("Commit {}{how}.", text::first_few(&shown)));
     }
