@@ -9,6 +9,7 @@ pub mod claude;
 pub mod cli;
 pub mod config;
 pub mod context;
+pub mod credentials;
 pub mod effect;
 pub mod env;
 pub mod eval;

@@ -1,6 +1,7 @@
 //! `$(( ))`, as far as counting goes.
 
-use super::{Shell, hole, is_name};
+use super::{Shell, hole};
+use crate::syntax::is_name;
 
 /// From the loosest binding to the tightest. A longer operator stands before its own prefix.
 const LEVELS: [&[&str]; 5] =

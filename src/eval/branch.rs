@@ -79,11 +79,6 @@ impl Shell<'_> {
         &self.steps
     }
 
-    /// Whether the present command can run at all, as things stand.
-    pub fn is_reachable(&self) -> bool {
-        self.state.live
-    }
-
     /// Evaluates something that may or may not happen. Later steps cannot rely on it.
     pub fn maybe(&mut self, body: impl FnOnce(&mut Self) -> Status) -> Status {
         let (mark, skipped) = (self.mark(), self.state.clone());

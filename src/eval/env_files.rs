@@ -1,6 +1,7 @@
 //! Secrets files of `NAME=value` lines. Their names are known text, and their values stay holes.
 
-use super::{Extent, Shell, hole, is_name};
+use super::{Extent, Shell, hole};
+use crate::syntax::is_name;
 
 impl Shell<'_> {
     /// `text` with each env file spelled out, so that a command can take its lines apart.

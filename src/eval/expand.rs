@@ -8,6 +8,7 @@ use super::{Shell, Status, braces, budget, hole, pattern};
 use crate::effect::Spelling;
 use crate::limits::{self, Limit};
 use crate::os;
+use crate::syntax::is_name;
 use crate::syntax::tree::{Command, Operation, Part, PartKind, Word};
 
 /// One argument, before its globs are matched.
@@ -210,7 +211,7 @@ impl Shell<'_> {
             "+" => self.var("PWD")?,
             "-" => self.var("OLDPWD")?,
             "root" => "/root".to_owned(),
-            _ if super::is_name(user) => os::to_text(self.cx.home.with_file_name(user)),
+            _ if is_name(user) => os::to_text(self.cx.home.with_file_name(user)),
             _ => return None,
         };
         Some((folder, rest))

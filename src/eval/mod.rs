@@ -212,9 +212,3 @@ impl<'cx> Shell<'cx> {
         }
     }
 }
-
-/// Whether `text` can name a shell variable.
-pub fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}

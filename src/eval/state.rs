@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Shell, budget, hole};
+use crate::syntax::is_name;
 use crate::syntax::tree::Command;
 use crate::{env, os};
 
@@ -217,7 +218,7 @@ impl Shell<'_> {
 
     /// The variables that the call has set, as `NAME=value` lines.
     pub fn variables_as_text(&self) -> String {
-        let named = self.state.variables.iter().filter(|(name, _)| super::is_name(name));
+        let named = self.state.variables.iter().filter(|(name, _)| is_name(name));
         named
             .map(|(name, variable)| format!("{name}={}\n", variable.alternatives[0].join(" ")))
             .collect()

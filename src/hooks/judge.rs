@@ -7,8 +7,8 @@ use crate::context::Context;
 use crate::effect::Step;
 use crate::eval::{self, hole};
 use crate::event::{Action, Origin, Reply};
-use crate::text;
 use crate::verdict::{Decision, Finding, Level, Rule, Verdict};
+use crate::{credentials, text};
 
 type Check = fn(&Context, &[Step]) -> Vec<Finding>;
 
@@ -63,7 +63,7 @@ pub(super) fn verdict(cx: &Context, mut findings: Vec<Finding>) -> Verdict {
         seen.insert((finding.rule.clone(), finding.fragment.clone(), finding.reason.clone()))
     });
     for finding in &mut findings {
-        let fragment = secrets::credentials::mask(&hole::as_wildcards(&finding.fragment));
+        let fragment = credentials::mask(&hole::as_wildcards(&finding.fragment));
         finding.fragment = text::printable(&fragment, 120);
     }
     let decision = match findings.first().map(|finding| finding.level) {

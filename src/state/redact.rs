@@ -1,6 +1,6 @@
 //! Makes a command fit to be stored and shown later.
 
-use crate::checks::secrets::credentials;
+use crate::credentials;
 use crate::text;
 
 const KEPT_CHARACTERS: usize = 1000;

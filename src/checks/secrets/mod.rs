@@ -1,12 +1,12 @@
 //! Secrets entering the conversation or the code.
 
-pub mod credentials;
 mod exposure;
 
 use std::cell::LazyCell;
 use std::path::Path;
 
 use crate::context::Context;
+use crate::credentials;
 use crate::effect::{Effect, Step};
 use crate::programs::git::{GitAction, Reach};
 use crate::stack::secret_files;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use crate::checks::secrets::credentials;
+use crate::credentials;
 use crate::stack::secret_files;
 use crate::state::snapshots::offer::{Offer, SavedFile};
 use crate::state::snapshots::{Store, Tree};

@@ -1,7 +1,8 @@
 //! The commands that set variables and options.
 
-use crate::eval::{ARGUMENTS, Flags, Shell, Status, hole, is_name};
+use crate::eval::{ARGUMENTS, Flags, Shell, Status, hole};
 use crate::programs::options::Options;
+use crate::syntax::is_name;
 
 /// `export` and its kin, with the operands that only became assignments when they were expanded.
 pub(super) fn declare(shell: &mut Shell, args: &[String]) -> Status {

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{find_upwards, folder_of, in_folder, in_order, in_task, report, run_line};
-use crate::eval::{Shell, Status, is_name};
+use crate::eval::{Shell, Status};
 use crate::programs::options::Options;
+use crate::syntax::is_name;
 use crate::syntax::tasks::just::{Justfile, Recipe};
 use crate::{limits, os};
 

@@ -6,6 +6,7 @@ use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
 use crate::programs::options::Options;
 use crate::programs::search::query::{LazyRegex, Syntax};
+use crate::syntax::is_name;
 
 #[derive(Debug, PartialEq, Eq)]
 enum Token<'a> {
@@ -25,7 +26,7 @@ pub(super) fn awk(shell: &mut Shell, args: &[String]) -> Status {
         None if files.is_empty() => return Status::Unknown,
         None => files.remove(0).to_owned(),
     };
-    files.retain(|file| !file.split_once('=').is_some_and(|(name, _)| crate::eval::is_name(name)));
+    files.retain(|file| !file.split_once('=').is_some_and(|(name, _)| is_name(name)));
     let tokens = tokens(&program);
     act_on_the_world(shell, &tokens);
     if options.value("-i --include") == Some("inplace") {

@@ -3,6 +3,7 @@
 use super::{NEWLINE_IN_STRING, Reader, Result, scan, variable, word};
 use crate::limits::{self, Limit};
 use crate::syntax::Unreadable;
+use crate::syntax::is_name;
 use crate::syntax::tree::{Command, Part, Redirect, RedirectKind, Simple, Word};
 
 impl Reader {
@@ -87,7 +88,7 @@ impl Reader {
         if item.starts_with('{') {
             return Ok(Word::text(item.replace('\n', NEWLINE_IN_STRING), true));
         }
-        if let Some(name) = item.strip_prefix('@').filter(|name| crate::eval::is_name(name)) {
+        if let Some(name) = item.strip_prefix('@').filter(|name| is_name(name)) {
             return Ok(Word(vec![variable(name)]));
         }
         let has_member =
