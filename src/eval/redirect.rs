@@ -50,14 +50,25 @@ impl Shell<'_> {
             _ => self.expand_words(std::slice::from_ref(&redirect.target), false),
         };
         for target in &targets {
-            let is_socket = target.starts_with("/dev/tcp/") || target.starts_with("/dev/udp/");
+            let is_socket = target.starts_with("/dev/tcp/")
+                || target.starts_with("/dev/udp/")
+                || matches!(redirect.kind, DuplicateIn | DuplicateOut)
+                    && self.state.variables.contains_key(&socket_key(target));
+            if let Some(descriptor @ 3..) = redirect.descriptor.filter(|_| is_socket) {
+                self.export(&socket_key(descriptor), "");
+            }
             let sink = match redirect.kind {
                 Here => {
                     self.streams.feed(target);
                     continue;
                 }
                 _ if is_socket => {
-                    self.streams.feed(&hole::SOCKET.to_string());
+                    if redirect.kind != DuplicateOut || target.starts_with('/') {
+                        self.streams.feed(&hole::SOCKET.to_string());
+                    }
+                    if redirect.kind == DuplicateIn {
+                        continue;
+                    }
                     let (buffer, sink) = self.new_buffer();
                     open.push((buffer, Destination::Socket));
                     sink
@@ -118,4 +129,9 @@ impl Shell<'_> {
             ..write
         });
     }
+}
+
+/// The variable that marks a descriptor as a socket, as `exec 5<>/dev/tcp/…` leaves it.
+fn socket_key(descriptor: impl std::fmt::Display) -> String {
+    format!("socket {descriptor}")
 }

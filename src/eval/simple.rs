@@ -7,6 +7,7 @@ use super::state::{ARGUMENTS, Variable};
 use super::{Shell, Status};
 use crate::effect::Effect;
 use crate::syntax::tree::{Assigned, Assignment, Command, PartKind, RedirectKind, Simple};
+use crate::text;
 
 /// A function that is running.
 #[derive(Debug)]
@@ -111,7 +112,34 @@ impl Shell<'_> {
         }
     }
 
+    pub fn set_alias(&mut self, name: &str, text: &str) {
+        self.set_var(&self.alias_key(name), text);
+    }
+
+    /// An alias is kept as a variable whose name no command can spell.
+    fn alias_key(&self, name: &str) -> String {
+        let key = format!("alias {name}");
+        if self.state.flags.dialect.is_some() { key.to_lowercase() } else { key }
+    }
+
     fn run_or_call(&mut self, argv: &[String]) -> Status {
+        let Some((name, args)) = argv.split_first() else { return self.run_unaliased(argv) };
+        let key = self.alias_key(name);
+        let alias = self.state.variables.contains_key(&key).then(|| self.var(&key));
+        let Some(alias) = alias.flatten() else { return self.run_unaliased(argv) };
+        if self.state.flags.dialect.is_some() {
+            return self.run_unaliased(&[&[alias], args].concat());
+        }
+        // Whether a shell expands an alias depends on its options, so both readings count.
+        self.set_array(&key, Vec::new());
+        let stdin = self.stdin();
+        let code = format!("{alias} {}", text::quote_all(args));
+        self.maybe(|shell| shell.with_stdin(&stdin, |shell| shell.eval(&code)));
+        self.set_var(&key, alias);
+        self.with_stdin(&stdin, |shell| shell.run_unaliased(argv))
+    }
+
+    fn run_unaliased(&mut self, argv: &[String]) -> Status {
         let (functions, dialect) = (&self.state.functions, self.state.flags.dialect);
         // PowerShell's names are kept in lower case.
         let find = |name: &String| {

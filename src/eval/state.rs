@@ -182,7 +182,8 @@ impl Shell<'_> {
             "HOME" => Some(os::to_text(&self.cx.home)),
             "$" | "!" | "RANDOM" | "BASHPID" | "EPOCHSECONDS" => Some(FRESH_NUMBER.to_owned()),
             // A shell always has these, though the hook may not.
-            "USER" | "LOGNAME" | "SHELL" => env::inherited(name).or_else(|| Some(hole::unknown())),
+            "USER" | "LOGNAME" => env::inherited(name).or_else(|| Some(hole::unknown())),
+            "SHELL" => env::inherited(name).or_else(|| Some("/bin/bash".to_owned())),
             "-" | "_" | "UID" | "EUID" | "PPID" | "SECONDS" | "LINENO" | "OSTYPE" | "HOSTNAME"
             | "HOST" | "PIPESTATUS" | "pipestatus" | "BASH_REMATCH" | "BASH_VERSION"
             | "BASH_VERSINFO" | "FUNCNAME" => Some(hole::unknown()),

@@ -23,6 +23,7 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "fetch" | "aria2c" | "axel" | "lynx" | "w3m" => fetch,
         "mail" | "mailx" | "sendmail" | "mutt" => mail,
         "scp" => rsync::scp,
+        "sftp" | "ftp" | "lftp" => ftp,
         "nc" | "ncat" | "netcat" | "telnet" => netcat,
         "socat" => socat,
         _ => return None,
@@ -130,6 +131,22 @@ fn mail(shell: &mut Shell, args: &[String]) -> Status {
     shell.opaque()
 }
 
+fn ftp(shell: &mut Shell, args: &[String]) -> Status {
+    let options = Options::parse(args, "-b -e -i -o -P -F -J -u");
+    let batch = super::text::input(shell, &options.values("-b"));
+    let orders = format!("{}\n{}", shell.reveal(&batch), options.values("-e").join("\n"));
+    for words in orders.split(['\n', ';']).filter_map(shlex::split) {
+        if let Some((order, args)) = words.split_first()
+            && matches!(order.as_str(), "put" | "mput" | "reput")
+            && let Some(file) = Options::parse(args, "").operands.first()
+        {
+            let text = shell.read_operand(file);
+            shell.upload(&text);
+        }
+    }
+    shell.opaque()
+}
+
 fn remote_name(url: &str) -> &str {
     base_name(url.split(['?', '#']).next().unwrap_or(url))
 }
@@ -144,6 +161,12 @@ fn save(shell: &mut Shell, file: &str, text: &str) {
 pub(super) fn send(shell: &mut Shell, urls: &[&str], text: &str) {
     if urls.is_empty() || !urls.iter().all(|url| is_loopback(url)) {
         shell.upload(text);
+    }
+    // Where the address itself comes from a secrets file, the key is going to its own service.
+    for (address, query) in urls.iter().filter_map(|url| url.split_once('?')) {
+        if !is_loopback(address) && !hole::has_holes(address) {
+            shell.upload(query);
+        }
     }
 }
 

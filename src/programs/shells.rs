@@ -2,14 +2,12 @@
 
 use super::Model;
 use super::builtins::variables::apply_options;
+use super::options::Options;
 use crate::eval::{Flags, Shell, Status};
+use crate::text::listed;
 
 pub(super) fn find(name: &str) -> Option<Model> {
-    matches!(
-        name,
-        "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh"
-    )
-    .then_some(start)
+    listed("sh bash rbash zsh dash ash ksh mksh yash fish nu csh tcsh", name).then_some(start)
 }
 
 fn start(shell: &mut Shell, args: &[String]) -> Status {
@@ -19,6 +17,8 @@ fn start(shell: &mut Shell, args: &[String]) -> Status {
     }
     let mut flags = Flags { maybe_zsh: &*shell.program() == "zsh", ..Flags::default() };
     let (letters, operands) = apply_options(&mut flags, args);
+    // To these, `-f` means that no start-up file is read.
+    flags.no_glob &= !listed("zsh csh tcsh", &shell.program());
     if letters.contains('n') {
         return Status::Unknown;
     }
@@ -28,6 +28,10 @@ fn start(shell: &mut Shell, args: &[String]) -> Status {
             shell.eval(code)
         })
     };
+    let options = Options::leading(args, "--command --commands").0;
+    if let Some(code) = options.value("--command --commands") {
+        return run(shell, code, &[]);
+    }
     match operands.split_first() {
         Some((code, args)) if letters.contains('c') => run(shell, code, args),
         Some((file, args)) if !letters.contains('s') => {

@@ -26,7 +26,8 @@ fn evaluate(shell: &Shell, operands: &[Operand]) -> Status {
     }
     let is_file_test =
         |text: &str| matches!(text, "-e" | "-f" | "-d" | "-r" | "-w" | "-x" | "-s" | "-L" | "-h");
-    if !operands.iter().any(|operand| is_file_test(operand.text)) {
+    // An empty name is no file, whatever exists.
+    if !operands.windows(2).any(|pair| is_file_test(pair[0].text) && !pair[1].text.is_empty()) {
         shell.decided_by_text();
     }
     // With three operands or fewer, `-a` and `-o` are data or tests of their own.

@@ -28,13 +28,14 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "read" => variables::read,
         "mapfile" | "readarray" => variables::mapfile,
         "getopts" => variables::getopts,
-        "true" | ":" | "sleep" | "umask" | "ulimit" | "hash" | "rehash" | "alias" | "unalias"
-        | "disown" | "emulate" | "autoload" => |_, _| Status::Ok,
+        "true" | ":" | "sleep" | "umask" | "ulimit" | "hash" | "rehash" | "unalias" | "disown"
+        | "emulate" | "autoload" => |_, _| Status::Ok,
         "false" => |_, _| Status::Failed,
         "exit" => |shell, args| leave(shell, Jump::Exit, args),
         "return" => |shell, args| leave(shell, Jump::Return, args),
         "break" => |shell, _| shell.jump(Jump::Break, Status::Ok),
         "continue" => |shell, _| shell.jump(Jump::Continue, Status::Ok),
+        "alias" => alias,
         "eval" => eval,
         "source" | "." => source,
         "exec" => exec,
@@ -50,6 +51,13 @@ fn leave(shell: &mut Shell, jump: Jump, args: &[String]) -> Status {
         None => shell.last_status(),
     };
     shell.jump(jump, status)
+}
+
+fn alias(shell: &mut Shell, args: &[String]) -> Status {
+    for (name, text) in args.iter().filter_map(|arg| arg.split_once('=')) {
+        shell.set_alias(name, text);
+    }
+    Status::Ok
 }
 
 fn eval(shell: &mut Shell, args: &[String]) -> Status {

@@ -6,7 +6,7 @@ mod create;
 mod fd;
 mod find;
 mod list;
-mod patch;
+pub mod patch;
 mod permissions;
 mod remove;
 pub mod rsync;
@@ -45,6 +45,7 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "dd" => create::dd,
         "chmod" => permissions::chmod,
         "chown" | "chgrp" | "chattr" | "chflags" => permissions::chown,
+        "setfacl" => permissions::setfacl,
         "patch" => patch::patch,
         "ls" | "gls" => list::ls,
         "find" | "gfind" | "bfs" => find::find,

@@ -34,7 +34,7 @@ pub(super) fn patch(shell: &mut Shell, args: &[String]) -> Status {
     shell.opaque()
 }
 
-fn added_by_file(diff: &str, strip: Option<usize>) -> Vec<(&str, String)> {
+pub fn added_by_file(diff: &str, strip: Option<usize>) -> Vec<(&str, String)> {
     let mut edits: Vec<(&str, String)> = Vec::new();
     for (previous, line) in std::iter::once("").chain(diff.lines()).zip(diff.lines()) {
         if let Some(header) = line.strip_prefix("+++ ").filter(|_| previous.starts_with("--- ")) {

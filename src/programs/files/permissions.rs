@@ -1,4 +1,4 @@
-//! `chmod`, `chown` and `chgrp`.
+//! `chmod`, `chown`, `chgrp` and `setfacl`.
 
 use crate::effect::Effect;
 use crate::eval::{Shell, Status};
@@ -18,6 +18,16 @@ pub(super) fn chown(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "--reference --from");
     let files = options.operands.get(usize::from(!options.has("--reference"))..);
     change(shell, &options, files.unwrap_or_default(), false)
+}
+
+pub(super) fn setfacl(shell: &mut Shell, args: &[String]) -> Status {
+    let options = Options::parse(args, "-m --modify -x --remove -M -X --set --set-file");
+    if options.has("--test") {
+        return Status::Unknown;
+    }
+    let opens = |entry: &str| entry.starts_with('o') && entry.contains('w');
+    let entries = options.values("-m --modify --set").join(",");
+    change(shell, &options, &options.operands, entries.split(',').any(opens))
 }
 
 /// The `-m` of `mkdir` and `install`, on a file that they make.

@@ -10,13 +10,13 @@ use crate::programs::options::Options;
 const BRANCH_VALUES: &str = "-u --set-upstream-to --sort --format --points-at";
 const TAG_VALUES: &str =
     "-m --message -F --file -u --local-user --sort --format --cleanup --trailer";
-const FORCE: &str = "-f --force";
+const FORCE: &str = "-f --f[orce]";
 
 /// Whether `git branch` or `git tag` only lists.
 pub(super) fn only_lists(name: &str, args: &[String]) -> bool {
     const FILTERS: &str = "-l --list --contains --no-contains --merged --no-merged --points-at";
     let options = Options::parse(args, if name == "tag" { TAG_VALUES } else { BRANCH_VALUES });
-    !options.has("-d -D --delete -m -M --move -c -C --copy -u --set-upstream-to --unset-upstream --edit-description")
+    !options.has("-d -D --de[lete] -m -M --move -c -C --copy -u --set-upstream-to --unset-upstream --edit-description")
         && (options.operands.is_empty() || options.has(FILTERS) || (name == "tag" && options.has("-n -v --verify")))
 }
 
@@ -44,7 +44,7 @@ pub(super) fn switch(git: &mut Git, args: &[String]) -> Status {
     let mut options = Options::parse(args, "-c --create -C --force-create --orphan");
     // Unlike `checkout`, it leaves the files alone when it only names the present commit.
     if options.operands.is_empty() {
-        options.flags.retain(|flag| !flag.is("-f --force --discard[-changes]"));
+        options.flags.retain(|flag| !flag.is("-f --f[orce] --discard[-changes]"));
     }
     switch_to(git, &options, "-c --create", "-C --force-create")
 }
@@ -68,7 +68,7 @@ fn switch_to(git: &mut Git, options: &Options, create: &str, reset: &str) -> Sta
         }
         (None, _) => return perform(git, Vec::new(), Status::Unknown),
     };
-    let discard_changes = options.has("-f --force --discard[-changes]");
+    let discard_changes = options.has("-f --f[orce] --discard[-changes]");
     if discard_changes {
         nested::recurse(git, options, &git.everything());
     }
@@ -99,7 +99,7 @@ pub(super) fn note_switch(git: &mut Git, switch: Switch) -> GitAction {
 pub(super) fn branch(git: &mut Git, args: &[String]) -> Status {
     let options = Options::parse(args, BRANCH_VALUES);
     let names: Vec<_> = options.operands.iter().map(|name| git.expand_previous(name)).collect();
-    let force = options.has("-f --force -D -M -C");
+    let force = options.has("-f --f[orce] -D -M -C");
     let overwrite = if force { Overwrite::UnlessCheckedOut } else { Overwrite::IfSafe };
     let full = |name: &str| format!("refs/heads/{name}");
     let actions = match &names[..] {
@@ -108,7 +108,7 @@ pub(super) fn branch(git: &mut Git, args: &[String]) -> Status {
         {
             Vec::new()
         }
-        _ if options.has("-d -D --delete") => {
+        _ if options.has("-d -D --de[lete]") => {
             names.iter().map(|name| GitAction::DeleteRef { name: full(name), overwrite }).collect()
         }
         [from @ .., to] if options.has("-m -M --move -c -C --copy") => {
@@ -132,7 +132,7 @@ pub(super) fn tag(git: &mut Git, args: &[String]) -> Status {
     let options = Options::parse(args, TAG_VALUES);
     let full = |name: &str| format!("refs/tags/{name}");
     match &options.operands[..] {
-        [name, start @ ..] if !options.has("-d --delete") => {
+        [name, start @ ..] if !options.has("-d --de[lete]") => {
             let overwrite = if options.has(FORCE) { Overwrite::Always } else { Overwrite::IfSafe };
             create(git, full(name), start.first().copied(), overwrite)
         }

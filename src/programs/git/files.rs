@@ -3,8 +3,9 @@
 use super::invocation::Git;
 use super::{Clean, GitAction, Overwrite, Pathspec, Reach, ResetMode, Restore, Stash, Switch};
 use super::{nested, output, perform};
-use crate::effect::Effect;
+use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Status, hole};
+use crate::programs::files::patch::added_by_file;
 use crate::programs::files::presence;
 use crate::programs::options::Options;
 
@@ -14,7 +15,7 @@ pub(super) fn add(git: &mut Git, args: &[String]) -> Status {
     let options = Options::parse(args, PATHS_FILE);
     let reach = match () {
         () if options.has("-u --update") => Reach::Tracked,
-        () if options.has("-f --force") => Reach::Ignored,
+        () if options.has("-f --f[orce]") => Reach::Ignored,
         () => Reach::Untracked,
     };
     let takes_all = options.has("-A --all -u --update");
@@ -141,7 +142,7 @@ pub(super) fn rename(git: &mut Git, args: &[String]) -> Status {
             return Status::Failed;
         }
         if git.shell.world.exists(&to)
-            && (!options.has("-f --force") || git.shell.world.is_folder(&to))
+            && (!options.has("-f --f[orce]") || git.shell.world.is_folder(&to))
         {
             status = Status::Unknown;
             continue;
@@ -155,7 +156,7 @@ pub(super) fn rename(git: &mut Git, args: &[String]) -> Status {
 pub(super) fn read_tree(git: &mut Git, args: &[String]) -> Status {
     let options = Options::parse(args, "");
     // A merge refuses to lose anything, and these leave the real index as it is.
-    let is_safe = options.has("-m -n --dry-run --prefix --index-output")
+    let is_safe = options.has("-m -n --dr[y-run] --prefix --index-output")
         || git.shell.var("GIT_INDEX_FILE").is_some();
     let source = Some(
         options.operands.last().map_or_else(hole::unknown, |&tree| tree.replace("^{tree}", "")),
@@ -174,7 +175,7 @@ pub(super) fn checkout_index(git: &mut Git, args: &[String]) -> Status {
     let listed = if options.has("--stdin") { git.shell.stdin() } else { String::new() };
     let listed = listed.split(['\n', '\0']).filter(|name| !name.is_empty());
     let operands: Vec<_> = options.operands.iter().copied().chain(listed).collect();
-    if !options.has("-f --force")
+    if !options.has("-f --f[orce]")
         || options.has("--prefix --temp")
         || (operands.is_empty() && !options.has("-a --all"))
     {
@@ -193,6 +194,12 @@ pub(super) fn apply(git: &mut Git, args: &[String]) -> Status {
     let mut actions = Vec::new();
     for operand in operands {
         let text = git.shell.read_operand(operand);
+        // A diff that the call spells out is an edit by hand.
+        if !hole::has_holes(&text) && !options.has("--cached --directory") {
+            for (file, added) in added_by_file(&text, Some(1)) {
+                git.shell.write(&git.shell.path(file), WriteMode::Edit, &added, Author::Hand);
+            }
+        }
         let named = (*operand != "-").then(|| git.shell.path(operand));
         let patches = named.map_or_else(|| git.shell.files_in(&text), |file| vec![file]);
         let reverse = options.has("-R --reverse");

@@ -11,7 +11,7 @@ pub(super) fn commit(git: &mut Git, args: &[String]) -> Status {
     const VALUES: &str = "-m --message -F --file -C --reuse-message -c --reedit-message --fixup \
         --squash --author --date -t --template --cleanup --trailer --pathspec-from-file -S? -u?";
     let options = Options::parse(args, VALUES);
-    if options.has("--dry-run --short --porcelain") {
+    if options.has("--dr[y-run] --short --porcelain") {
         git.shell.print_unknown();
         return Status::Unknown;
     }
@@ -34,7 +34,7 @@ pub(super) fn merge(git: &mut Git, args: &[String]) -> Status {
     let options =
         Options::parse(args, "-m -F --file -s --strategy -X --strategy-option --into-name -S?");
     let revisions = options.operands.iter().map(|name| git.expand_previous(name));
-    let actions = if options.has("--abort") {
+    let actions = if options.has("--ab[ort]") {
         give_up(Operation::Merge, ResetMode::Merge)
     } else if options.has("--squash --no-commit") {
         revisions
@@ -51,10 +51,10 @@ pub(super) fn rebase(git: &mut Git, args: &[String]) -> Status {
     let options =
         Options::parse(args, "--onto -x --exec -s --strategy -X --strategy-option -C -S?");
     let mut actions = Vec::new();
-    if options.has("--abort --skip") {
+    if options.has("--ab[ort] --skip") {
         actions = give_up(Operation::Rebase, ResetMode::Hard);
     }
-    if options.has("--abort") {
+    if options.has("--ab[ort]") {
         // The commits made so far go too, with any conflicts resolved in them.
         actions.push(GitAction::LeaveRebase);
     }
@@ -85,7 +85,7 @@ pub(super) fn cherry_pick(git: &mut Git, args: &[String]) -> Status {
             if name.contains("..") { (*name).to_owned() } else { format!("{name}^..{name}") };
         GitAction::Pick { revisions, commit: !options.has("-n --no-commit") }
     };
-    let actions = match options.has("--abort --skip") {
+    let actions = match options.has("--ab[ort] --skip") {
         true => give_up(Operation::CherryPick, ResetMode::Merge),
         false => options.operands.iter().map(pick).collect(),
     };
@@ -93,7 +93,7 @@ pub(super) fn cherry_pick(git: &mut Git, args: &[String]) -> Status {
 }
 
 pub(super) fn revert(git: &mut Git, args: &[String]) -> Status {
-    if Options::parse(args, "").has("--abort --skip") {
+    if Options::parse(args, "").has("--ab[ort] --skip") {
         return perform(git, give_up(Operation::Revert, ResetMode::Merge), Status::Unknown);
     }
     perform(
@@ -104,7 +104,7 @@ pub(super) fn revert(git: &mut Git, args: &[String]) -> Status {
 }
 
 pub(super) fn am(git: &mut Git, args: &[String]) -> Status {
-    if Options::parse(args, "").has("--abort --skip") {
+    if Options::parse(args, "").has("--ab[ort] --skip") {
         return perform(git, give_up(Operation::Rebase, ResetMode::Merge), Status::Unknown);
     }
     harmless(git)
@@ -136,7 +136,7 @@ fn run_at_top(git: &mut Git, command: impl FnOnce(&mut crate::eval::Shell) -> St
 pub(super) fn reflog(git: &mut Git, args: &[String]) -> Status {
     let options = Options::parse(args, "--expire --expire-unreachable");
     let actions = match options.operands.split_first() {
-        Some((&"expire" | &"delete" | &"drop", _)) if options.has("-n --dry-run") => Vec::new(),
+        Some((&"expire" | &"delete" | &"drop", _)) if options.has("-n --dr[y-run]") => Vec::new(),
         Some((&"expire", _))
             if !options.values("--expire --expire-unreachable").into_iter().any(is_now) =>
         {
@@ -157,7 +157,7 @@ pub(super) fn gc(git: &mut Git, args: &[String]) -> Status {
     let is_set_to_now = |key: &str| git.own_setting(key).is_some_and(|age| is_now(&age));
     let expires = is_set_to_now("gc.reflogExpire") || is_set_to_now("gc.reflogExpireUnreachable");
     let prunes = Options::parse(args, "")
-        .value("--prune")
+        .value("--p[rune]")
         .map_or_else(|| is_set_to_now("gc.pruneExpire"), is_now);
     let actions =
         [expires.then_some(GitAction::ExpireReflog), prunes.then_some(GitAction::PruneNow)];
@@ -181,7 +181,7 @@ fn is_now(age: &str) -> bool {
 
 pub(super) fn filter(git: &mut Git, args: &[String]) -> Status {
     let options = Options::parse(args, "");
-    if options.has("-f --force") && !options.has("--dry-run --analyze") {
+    if options.has("-f --f[orce]") && !options.has("--dr[y-run] --analyze") {
         return perform(git, vec![GitAction::FilterHistory], Status::Unknown);
     }
     harmless(git)

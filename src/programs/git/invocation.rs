@@ -22,7 +22,7 @@ pub(super) struct Git<'s, 'cx> {
     pub folder: PathBuf,
     git_dir: Option<PathBuf>,
     work_tree: Option<PathBuf>,
-    /// From `-c`, with keys in lower case.
+    /// From the environment and `-c`, with keys in lower case.
     settings: Vec<(String, String)>,
 }
 
@@ -42,11 +42,16 @@ impl<'s, 'cx> Git<'s, 'cx> {
             let (key, value) = setting.split_once('=').unwrap_or((setting, "true"));
             (key.to_lowercase(), value.to_owned())
         });
+        let count = shell.var("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok());
+        let exported = (0..count.unwrap_or(0_u8)).filter_map(|at| {
+            let key = shell.var(&format!("GIT_CONFIG_KEY_{at}"))?.to_lowercase();
+            Some((key, shell.var(&format!("GIT_CONFIG_VALUE_{at}"))?))
+        });
         Self {
             folder: shell.cwd().to_path_buf(),
             git_dir,
             work_tree,
-            settings: settings.collect(),
+            settings: exported.chain(settings).collect(),
             shell,
         }
     }

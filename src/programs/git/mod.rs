@@ -57,7 +57,16 @@ const READING_VERBS: &[(&str, &str)] = &[
 ];
 
 pub(super) fn find(name: &str) -> Option<Model> {
-    matches!(name, "git" | "hub").then_some(run)
+    match name.strip_prefix("git-") {
+        Some(name) => subcommand(name).map(|_| run_dashed as Model),
+        None => matches!(name, "git" | "hub").then_some(run),
+    }
+}
+
+/// A subcommand by its own program's name, such as `git-filter-repo`.
+fn run_dashed(shell: &mut Shell, args: &[String]) -> Status {
+    let name = shell.program().trim_start_matches("git-").to_owned();
+    run(shell, &[&[name], args].concat())
 }
 
 fn run(shell: &mut Shell, args: &[String]) -> Status {
@@ -117,7 +126,8 @@ fn subcommand(name: &str) -> Option<Subcommand> {
         "gc" => history::gc,
         "prune" => history::prune,
         "filter-branch" | "filter-repo" => history::filter,
-        "push" => remotes::push,
+        "push" | "send-pack" => remotes::push,
+        "subtree" => remotes::subtree,
         "fetch" => remotes::fetch,
         "pull" => remotes::pull,
         "init" => nested::init,
@@ -148,10 +158,12 @@ fn only_reads(name: &str, args: &[String]) -> bool {
     let options = Options::parse(args, "-o --push-option -e --exclude");
     match name {
         "branch" | "tag" => branches::only_lists(name, args),
-        "symbolic-ref" => options.operands.len() < 2 && !options.has("-d --delete"),
+        "symbolic-ref" => options.operands.len() < 2 && !options.has("-d --de[lete]"),
         "hash-object" => !options.has("-w"),
         "apply" => options.has("--check --stat --numstat --summary") && !options.has("--apply"),
-        "push" | "add" | "rm" | "mv" | "prune" | "clean" => options.has("-n --dry-run"),
+        "push" | "send-pack" | "add" | "rm" | "mv" | "prune" | "clean" => {
+            options.has("-n --dr[y-run]")
+        }
         _ => false,
     }
 }

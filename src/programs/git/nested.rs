@@ -96,7 +96,7 @@ pub(super) fn worktree(git: &mut Git, args: &[String]) -> Status {
         ["remove", name] => {
             let action = GitAction::RemoveWorktree {
                 path: find_worktree(git, name),
-                forces: options.flags.iter().filter(|flag| flag.is("-f --force")).count(),
+                forces: options.flags.iter().filter(|flag| flag.is("-f --f[orce]")).count(),
             };
             perform(git, vec![action], Status::Unknown)
         }
@@ -138,7 +138,7 @@ pub(super) fn submodule(git: &mut Git, args: &[String]) -> Status {
         );
     }
     let options = Options::parse(rest, "--reference --depth -j --jobs --filter");
-    if options.has("-f --force") {
+    if options.has("-f --f[orce]") {
         let paths = if options.operands.is_empty() {
             git.everything()
         } else {

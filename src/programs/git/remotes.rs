@@ -2,7 +2,7 @@
 
 use super::invocation::Git;
 use super::{GitAction, Overwrite, Push, RemoteUpdate, perform};
-use crate::eval::Status;
+use crate::eval::{Status, hole};
 use crate::programs::options::Options;
 
 const FETCH_VALUES: &str = "--depth --deepen --shallow-since --shallow-exclude -j --jobs -o \
@@ -28,22 +28,31 @@ pub(super) fn push(git: &mut Git, args: &[String]) -> Status {
     if options.has("--tags") {
         refspecs.push("refs/tags/*".into());
     }
-    let mirror = options.has("--mirror");
+    let mirror = options.has("--m[irror]")
+        || git.flag_setting(&format!("remote.{remote}.mirror")) == Some(true);
     if refspecs.is_empty() && !mirror {
         refspecs = default_refspecs(git, &remote);
     }
     let is_forced =
-        options.has("-f --force") || refspecs.iter().any(|refspec| refspec.starts_with('+'));
+        options.has("-f --f[orce]") || refspecs.iter().any(|refspec| refspec.starts_with('+'));
     let mut updates: Vec<_> =
         refspecs.iter().flat_map(|refspec| updates_of(git, refspec)).collect();
     for update in &mut updates {
-        update.source.take_if(|_| options.has("-d --delete"));
+        update.source.take_if(|_| options.has("-d --de[lete]"));
     }
     perform(
         git,
         vec![GitAction::Push(Push { remote, updates, is_forced, mirror })],
         Status::Unknown,
     )
+}
+
+/// `git subtree push` sends a commit that it makes itself.
+pub(super) fn subtree(git: &mut Git, args: &[String]) -> Status {
+    let options = Options::parse(args, "-P --prefix -m --message -b --branch --onto --annotate");
+    let ["push", remote, refspec] = options.operands[..] else { return git.shell.opaque() };
+    let target = refspec.rsplit(':').next().unwrap_or(refspec).trim_start_matches('+');
+    push(git, &[remote.to_owned(), format!("{}:{target}", hole::UNKNOWN)])
 }
 
 fn default_remote(git: &Git) -> String {
@@ -56,8 +65,9 @@ fn default_remote(git: &Git) -> String {
 
 /// What a push that names no branch sends, by git's config.
 fn default_refspecs(git: &Git, remote: &str) -> Vec<String> {
-    let configured =
-        git.repo().and_then(|repo| repo.settings(&format!("remote.{remote}.push")).ok());
+    let key = format!("remote.{remote}.push");
+    let own = git.own_setting(&key).map(|refspec| vec![refspec]);
+    let configured = own.or_else(|| git.repo()?.settings(&key).ok());
     if let Some(refspecs) = configured.filter(|refspecs| !refspecs.is_empty()) {
         return refspecs;
     }
@@ -99,10 +109,11 @@ pub(super) fn fetch(git: &mut Git, args: &[String]) -> Status {
     let options = Options::parse(args, FETCH_VALUES);
     let mut actions = vec![GitAction::Fetch];
     if let Some((remote, refspecs)) =
-        options.operands.split_first().filter(|_| !options.has("--dry-run"))
+        options.operands.split_first().filter(|_| !options.has("--dr[y-run]"))
     {
-        for refspec in
-            refspecs.iter().filter(|refspec| refspec.starts_with('+') || options.has("-f --force"))
+        for refspec in refspecs
+            .iter()
+            .filter(|refspec| refspec.starts_with('+') || options.has("-f --f[orce]"))
         {
             let Some((source, target)) = refspec.trim_start_matches('+').split_once(':') else {
                 continue;

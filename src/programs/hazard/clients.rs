@@ -77,6 +77,9 @@ const CLIENTS: &[Client] = &[
 /// The commands with which a script takes in another.
 const INCLUDES: [&str; 7] = ["\\i ", "\\ir ", "\\include ", ".read ", "source ", "\\. ", "@"];
 
+/// The commands with which a script starts a shell.
+const SHELL_ESCAPES: [&str; 3] = ["\\! ", ".shell ", ".system "];
+
 /// Ends a comment and a statement in any of the languages.
 const SEPARATOR: &str = "\n;\n";
 
@@ -105,6 +108,11 @@ impl Client {
             script = [script.as_str(), &sql::generated(&script)].join(SEPARATOR);
         } else if shell.output_is_used() {
             shell.print(&sql::generated(&script));
+        }
+        for line in script.lines().map(str::trim_start) {
+            if let Some(code) = SHELL_ESCAPES.iter().find_map(|escape| line.strip_prefix(escape)) {
+                shell.run_shell(code, &[]);
+            }
         }
         let mut hazards = (self.scan)(&script);
         if is_embedded && !opens_another_database(&script) {

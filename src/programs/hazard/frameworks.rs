@@ -137,6 +137,7 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .unless("--dry-run"),
+    tool("sqlite-utils", &[row(Database, "drop-table", "drop a table and all its rows")]),
     tool("dropdb", &[row(Database, "*", "drop a database and all its data")])
         .valued("-h --host -p --port -U --username"),
     tool(

@@ -31,6 +31,10 @@ pub fn hazard(program: &str, args: &[String]) -> Option<Hazard> {
         return None;
     }
     let options = Options::parse(args, "-X --request --method -H --header -u -d -o");
+    // ClickHouse takes SQL as the body of a request.
+    if options.operands.iter().any(|url| url.contains(":8123")) {
+        return args.iter().flat_map(|arg| super::sql::scan(arg)).next();
+    }
     let method = options.value("-X --request --method").or(options.operands.first().copied())?;
     if method.eq_ignore_ascii_case("delete") {
         return options.operands.iter().find_map(|url| deletion(url));

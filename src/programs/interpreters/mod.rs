@@ -8,6 +8,7 @@ use super::options::Options;
 use crate::effect::{Author, WriteMode};
 use crate::eval::{Extent, Shell, Status};
 use crate::programs::files::transfer::{Transfer, with_suffix};
+use crate::programs::text::sed::sed;
 use crate::syntax::script::Language;
 
 pub(super) fn find(name: &str) -> Option<Model> {
@@ -49,16 +50,25 @@ fn other_language(shell: &mut Shell, args: &[String]) -> Status {
         None if has_file => shell.read_operand(&operands[0]),
         None => shell.stdin(),
     };
-    // Only a command that is spelled out for the shell is followed.
-    let code = shell.code(&code).filter(|_| options.has("-e -r")).unwrap_or_default();
-    for call in ["system(", "exec(", "passthru(", "os.execute(", "do shell script "] {
-        let literals = code.split(call).skip(1).filter_map(|rest| {
+    // Only a command or a deletion that is spelled out in the call is followed.
+    let code = shell.code(&code).filter(|_| options.has("-e -r") || !has_file).unwrap_or_default();
+    let literals = |calls: &[&str]| -> Vec<&str> {
+        let rests = calls.iter().flat_map(|call| code.split(call).skip(1));
+        let literals = rests.filter_map(|rest| {
             let quote = rest.chars().next().filter(|first| "'\"".contains(*first))?;
             rest[1..].split(quote).next()
         });
-        for command in literals.filter(|it| crate::syntax::shell::parse(it).is_ok()) {
-            shell.maybe(|shell| shell.run_shell(command, &[]));
-        }
+        literals.collect()
+    };
+    let commands = literals(&["system(", "exec(", "passthru(", "os.execute(", "do shell script "]);
+    for command in commands.into_iter().filter(|it| crate::syntax::shell::parse(it).is_ok()) {
+        shell.maybe(|shell| shell.run_shell(command, &[]));
+    }
+    for file in literals(&["unlink(", "os.remove(", "file.remove("]) {
+        // R expands the tilde itself.
+        let home = file.strip_prefix('~').zip(shell.var("HOME"));
+        let file = home.map_or_else(|| file.to_owned(), |(rest, home)| home + rest);
+        shell.delete(&file, code.contains("recursive"));
     }
     shell.opaque()
 }
@@ -168,6 +178,10 @@ fn line_editor(shell: &mut Shell, language: Language, args: &[String], valued: &
     if !options.has("-n -p -a -i") {
         return start(shell, language, code.as_deref(), operands);
     }
+    let only_prints = language == Language::Perl && options.has("-p") && !options.has("-i -0");
+    if let Some(script) = code.as_deref().filter(|_| only_prints).and_then(as_sed_script) {
+        return sed(shell, &[&["-E".to_owned(), script], operands].concat());
+    }
     let (script, files) = operands.split_at(usize::from(code.is_none()).min(operands.len()));
     let mut input: String = files.iter().map(|file| shell.read_operand(file)).collect();
     if files.is_empty() {
@@ -194,4 +208,15 @@ fn line_editor(shell: &mut Shell, language: Language, args: &[String], valued: &
         shell.write(&path, WriteMode::Edit, code.as_deref().unwrap_or_default(), Author::Hand);
     }
     Status::Ok
+}
+
+/// Perl code that is one substitution with no variable in it but its groups.
+fn as_sed_script(code: &str) -> Option<String> {
+    let ["s", pattern, new, flags @ ("" | "g")] = code.split('/').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let new =
+        (1..=9).fold(new.to_owned(), |new, at| new.replace(&format!("${at}"), &format!("\\{at}")));
+    let is_plain = !new.contains(['$', '@', '&']) && !pattern.contains("\\K");
+    is_plain.then(|| format!("s/{pattern}/{new}/{flags}"))
 }

@@ -46,6 +46,7 @@ const CMDLETS: &[Cmdlet] = &[
     cmdlet("compress-archive", "path destinationpath | literalpath force? update? compressionlevel", items::compress),
     cmdlet("expand-archive", "path destinationpath | literalpath force? passthru?", items::expand),
     cmdlet("set-item si", "path value | force?", items::set),
+    cmdlet("set-alias sal new-alias nal", "name value | scope option force?", set_alias),
     cmdlet("set-location sl cd chdir", "path | literalpath", |shell, bound| native(shell, &["cd", &path(shell, bound.get("path").unwrap_or("~"))])),
     cmdlet("push-location pushd", "path | literalpath", |shell, bound| native(shell, &["pushd", &path(shell, bound.get("path").unwrap_or("."))])),
     cmdlet("pop-location popd", "", |shell, _| native(shell, &["popd"])),
@@ -127,6 +128,13 @@ fn hazard_of(name: &str) -> Option<Hazard> {
 fn destroy(shell: &mut Shell, _bound: &Bound) -> Status {
     hazard::emit(shell, hazard_of(&shell.program()));
     Status::Unknown
+}
+
+fn set_alias(shell: &mut Shell, bound: &Bound) -> Status {
+    if let Some((name, command)) = bound.get("name").zip(bound.get("value")) {
+        shell.set_alias(name, command);
+    }
+    Status::Ok
 }
 
 fn new_object(shell: &mut Shell, bound: &Bound) -> Status {

@@ -156,13 +156,23 @@ impl Request<'_> {
         let matcher = std::cell::LazyCell::new(|| self.query.matcher());
         let is_plain = self.is_plain && files.len() < 2;
         let extent = if self.query.only_matching { Extent::Derived } else { Extent::Lines };
+        let loaded = shell.files_in(piped);
+        let misses_values = std::cell::LazyCell::new(|| {
+            let misses = |file: &PathBuf| {
+                secret_files::is_secret(file) && self.shows_a_value(file) == Some(false)
+            };
+            is_plain && !self.query.invert && !loaded.is_empty() && loaded.iter().all(misses)
+        });
         filter_lines(shell, &text, extent, |line| {
             if hole::has_holes(line) {
                 // `grep -v` drops a line whose known start matches, whatever follows.
                 let known = line.split(hole::is_hole).next().filter(|known| !known.is_empty())?;
                 let is_dropped =
                     self.query.invert && !matcher.as_ref()?.selects(&format!("{known}\0"));
-                return is_dropped.then(String::new);
+                // In `env | grep PATH`, a variable from a secrets file must really match.
+                let is_missed =
+                    known.ends_with('=') && *misses_values && !matcher.as_ref()?.selects(known);
+                return (is_dropped || is_missed).then(String::new);
             }
             let matcher = (is_plain || self.query.only_matching).then(|| matcher.as_ref())??;
             Some(matcher.printed(line).into_iter().flat_map(|part| [part, "\n"]).collect())

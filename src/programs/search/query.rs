@@ -113,6 +113,8 @@ fn translate(pattern: &str, syntax: Syntax) -> String {
     }
     let is_swapped = |c| syntax == Syntax::Basic && "(){}|+?".contains(c);
     let mut translated = String::with_capacity(pattern.len());
+    // The library cannot look ahead. The usual case lists names, and loses nothing by their `=`.
+    let pattern = pattern.replace("(?==)", "=");
     let mut chars = pattern.chars();
     let mut brackets = 0_u32;
     while let Some(c) = chars.next() {

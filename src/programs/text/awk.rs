@@ -36,6 +36,13 @@ pub(super) fn awk(shell: &mut Shell, args: &[String]) -> Status {
         return Status::Unknown;
     }
     let text = input(shell, &files);
+    let name = |line: &str| line.split('=').next().map(str::to_owned);
+    if prints_only_names(&tokens, options.value("-F --field-separator"))
+        && shell.hides_values(&text, name)
+    {
+        shell.print_unknown();
+        return Status::Unknown;
+    }
     let printer = Printer::of(&tokens, options.value("-F --field-separator"));
     let picks_lines = !tokens.contains(&Token::Mark('{'));
     let only_counts = matches!(&tokens[..], [Token::Word("END"), ..]) && !program.contains('$');
@@ -43,6 +50,34 @@ pub(super) fn awk(shell: &mut Shell, args: &[String]) -> Status {
         if only_counts || (text.is_empty() && printer.is_none()) { hole::unknown() } else { text };
     let extent = if picks_lines { Extent::Lines } else { Extent::Derived };
     filter_lines(shell, &text, extent, |line| printer.as_ref()?.apply(line))
+}
+
+/// Whether a program splits at `=`, and only measures or compares what follows the first one.
+fn prints_only_names(tokens: &[Token], separator: Option<&str>) -> bool {
+    use Token::{Mark, Text, Word};
+    let mut splits = separator == Some("=");
+    let mut depth = 0;
+    for at in 0..tokens.len() {
+        match (&tokens[..at], &tokens[at..]) {
+            (_, [Mark('{'), ..]) => depth += 1,
+            (_, [Mark('}'), ..]) => depth -= 1,
+            ([.., Mark('}')], [Mark(';' | '\n'), ..]) => {}
+            // A pattern with no action prints the whole line.
+            (_, [Mark(';' | '\n'), ..]) if depth == 0 => return false,
+            ([Word("BEGIN"), Mark('{')], [Word("FS"), Mark('='), Text(text), ..]) => {
+                splits = text == "=";
+            }
+            (_, [Word("FS" | "RS" | "getline" | "gensub"), ..])
+            | (_, [Word("print" | "printf"), Mark(';' | '\n' | '}' | '>' | '|'), ..]) => {
+                return false;
+            }
+            ([.., Word("length"), Mark('(')], _)
+            | (_, [Word("$1"), ..] | [Word(_), Mark('=' | '!'), Mark('='), ..]) => {}
+            (_, [Word(word), ..]) if word.contains('$') => return false,
+            _ => {}
+        }
+    }
+    splits && tokens.last() == Some(&Mark('}'))
 }
 
 fn act_on_the_world(shell: &mut Shell, tokens: &[Token]) {
@@ -55,13 +90,8 @@ fn act_on_the_world(shell: &mut Shell, tokens: &[Token]) {
             Some(&statement[at + 1..])
         };
         if let Some([Mark('('), command @ ..]) = after("system") {
-            let parts = command.iter().take_while(|token| **token != Mark(')'));
-            let code: String = parts
-                .map(|token| match token {
-                    Text(text) => text.clone(),
-                    _ => hole::unknown(),
-                })
-                .collect();
+            let code =
+                spelled(command.split(|token| *token == Mark(')')).next().unwrap_or(command));
             shell.maybe(|shell| shell.run_shell(&code, &[]));
         }
         let mut depth = 0;
@@ -75,6 +105,11 @@ fn act_on_the_world(shell: &mut Shell, tokens: &[Token]) {
         match redirect.map(|at| &printed[at..]) {
             Some([Mark('>'), Text(file)]) => write(file, WriteMode::Replace),
             Some([Mark('>'), Mark('>'), Text(file)]) => write(file, WriteMode::Append),
+            Some([Mark('|'), Text(command)]) => {
+                let text = spelled(&printed[..printed.len() - 2]) + "\n";
+                shell.emit(Effect::Opaque);
+                shell.maybe(|shell| shell.with_stdin(&text, |shell| shell.run_shell(command, &[])));
+            }
             Some(_) => shell.emit(Effect::Opaque),
             None if statement.windows(2).any(|it| it == [Mark('|'), Word("getline")]) => {
                 shell.emit(Effect::Opaque)
@@ -82,6 +117,14 @@ fn act_on_the_world(shell: &mut Shell, tokens: &[Token]) {
             None => {}
         }
     }
+}
+
+fn spelled(tokens: &[Token]) -> String {
+    let text = |token: &Token| match token {
+        Token::Text(text) => text.clone(),
+        _ => hole::unknown(),
+    };
+    tokens.iter().map(text).collect()
 }
 
 /// A program of the form `/pattern/ { print "text" $1, $2 }`. Either part may be missing.

@@ -40,7 +40,7 @@ struct Substitution {
     prints: bool,
 }
 
-pub(super) fn sed(shell: &mut Shell, args: &[String]) -> Status {
+pub fn sed(shell: &mut Shell, args: &[String]) -> Status {
     let args = with_attached_suffix(args);
     let options = Options::parse(&args, "-e --expression -f --file -l -i? -I?");
     let mut script = options.values("-e --expression").join("\n");

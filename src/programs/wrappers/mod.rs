@@ -46,7 +46,7 @@ const EXEC: Wrapper = Wrapper { subcommands: "exec", ..PLAIN };
 
 #[rustfmt::skip]
 const WRAPPERS: &[Wrapper] = &[
-    Wrapper { names: "sudo doas", valued: "-u --user -g --group -C -h --host -p --prompt -r -t -T -U", folder: "-D --chdir", ..PLAIN },
+    Wrapper { names: "sudo doas run0", valued: "-u --user -g --group -C -h --host -p --prompt -r -t -T -U", folder: "-D --chdir", ..PLAIN },
     Wrapper { names: "su runuser", valued: "-u -g -s --shell", code: "-c --command", ..PLAIN },
     Wrapper { names: "env", valued: "-u --unset -P", folder: "-C --chdir", code: "-S --split-string", ..PLAIN },
     Wrapper { names: "timeout gtimeout", valued: "-k --kill-after -s --signal", operands: 1, ..PLAIN },
@@ -54,8 +54,8 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { names: "time gtime", valued: "-f --format -o --output", ..PLAIN },
     Wrapper { names: "stdbuf gstdbuf", valued: "-i -o -e", ..PLAIN },
     Wrapper { names: "caffeinate", valued: "-t -w", ..PLAIN },
-    Wrapper { names: "nohup setsid unbuffer chronic busybox toybox winpty cross-env cross-env-shell shx fakeroot eatmydata pkexec proxychains proxychains4 valgrind retry", ..PLAIN },
-    Wrapper { names: "taskset chrt gosu su-exec faketime chroot", operands: 1, ..PLAIN },
+    Wrapper { names: "nohup setsid unbuffer chronic busybox toybox coreutils entr winpty cross-env cross-env-shell shx fakeroot eatmydata pkexec proxychains proxychains4 valgrind retry", ..PLAIN },
+    Wrapper { names: "taskset chrt gosu su-exec faketime chroot repeat", operands: 1, ..PLAIN },
     Wrapper { names: "nsenter unshare systemd-run", valued: "-t --target --unit --property --uid -E --setenv", ..PLAIN },
     Wrapper { names: "arch", ..PLAIN },
     Wrapper { names: "screen", valued: "-S -c -t -X", installs: true, ..PLAIN },

@@ -111,7 +111,10 @@ impl Node {
     }
 
     fn number(digits: &str) -> Self {
-        digits.parse().map_or(Self::Other(Vec::new()), Self::Number)
+        let octal =
+            digits.strip_prefix("0o").or(digits.strip_prefix('0').filter(|it| !it.is_empty()));
+        let number = octal.map_or_else(|| digits.parse(), |octal| i64::from_str_radix(octal, 8));
+        number.map_or(Self::Other(Vec::new()), Self::Number)
     }
 
     fn member(self, name: &str) -> Self {

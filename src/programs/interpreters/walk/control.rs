@@ -201,9 +201,15 @@ fn forks_without_end(round: &Node) -> bool {
     match round {
         Node::Name(name) | Node::Member(_, name) => name == "fork",
         Node::Call(inner, _) | Node::Scope(inner) => forks_without_end(inner),
-        Node::Block(nodes) => matches!(&nodes[..], [only] if forks_without_end(only)),
+        Node::Block(nodes) | Node::Other(nodes) => {
+            matches!(&nodes[..], [only] if forks_without_end(only))
+        }
         Node::If(parts) => {
             let [condition, body, _] = &**parts;
+            let condition = match condition {
+                Node::Other(nodes) if nodes.len() == 1 => &nodes[0],
+                other => other,
+            };
             let holds = matches!(condition, Node::Bool(true) | Node::Number(1));
             (holds || forks_without_end(condition)) && forks_without_end(body)
         }

@@ -2,7 +2,7 @@
 
 use super::value::{Args, Value};
 use super::{Outcome, Walker};
-use crate::effect::{Author, Effect, WriteMode};
+use crate::effect::{Author, Effect, Spelling, WriteMode};
 use crate::eval::{Extent, Status, hole};
 use crate::programs::files::transfer::{Overwrite, Transfer, destination};
 use crate::programs::files::{author_of, base_name, join};
@@ -187,6 +187,20 @@ impl Walker<'_, '_> {
         }
         let path = self.shell.path(name);
         self.shell.emit(Effect::Create { path, folder });
+        Value::Nothing
+    }
+
+    /// `chmod` or `chown` of one path. Only a mode that is written as a number is known.
+    pub(super) fn change_mode(&mut self, file: &str, mode: &Value) -> Value {
+        if hole::has_holes(file) {
+            return self.opaque();
+        }
+        let world_writable = matches!(mode, Value::Number(bits) if bits & 0o002 != 0);
+        let (path, spelling) = (self.shell.path(file), Spelling::Named);
+        self.act(|shell| {
+            shell.emit(Effect::Permissions { path, recursive: false, world_writable, spelling });
+            Status::Ok
+        });
         Value::Nothing
     }
 

@@ -98,9 +98,9 @@ impl Walker<'_, '_> {
             "rename" | "replace" => self.rename(&args.after(whole), false),
             "mkdir" | "mkpath" => self.create(path, true),
             "touch" => self.create(path, false),
-            "rmdir" | "chmod" | "symlink_to" | "hardlink_to" | "copy" | "move" | "cleanup" => {
-                self.opaque()
-            }
+            "chmod" => self.change_mode(path, &args.get(0, "mode")),
+            "chown" => self.change_mode(path, &Value::Nothing),
+            "rmdir" | "symlink_to" | "hardlink_to" | "copy" | "move" | "cleanup" => self.opaque(),
             _ => self.path_property(path, name).unwrap_or_else(Value::unknown),
         })
     }

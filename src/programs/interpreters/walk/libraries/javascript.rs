@@ -31,6 +31,8 @@ pub(super) const LIBRARY: Library = Library {
         ("fs.readJson", |w, a| { let text = w.read(&a.at(0).to_text()); Ok(w.derived([&text])) }),
         ("fs.copyFile fs.cp fs.copy Deno.copyFile", |w, a| Ok(w.copy(a, false))),
         ("fs.rename fs.move Deno.rename", |w, a| Ok(w.rename(a, false))),
+        ("fs.chmod Deno.chmod", |w, a| w.on_path("chmod", a)),
+        ("fs.chown Deno.chown", |w, a| w.on_path("chown", a)),
         ("fs.mkdir fs.mkdirp fs.ensureDir Deno.mkdir", |w, a| w.on_path("mkdir", a)),
         ("fs.mkdtemp Deno.makeTempDir", |w, a| Ok(Value::Text(w.temporary(a.at(0).known().map(str::to_owned), true)))),
         ("fs.exists fs.pathExists", |w, a| w.on_path("exists", a)),

@@ -16,6 +16,7 @@ pub(super) const LIBRARY: Library = Library {
     calls: &[
         ("unlink", |w, a| Ok(w.delete(&Value::list(a.flattened()), false))),
         ("rmtree remove_tree", |w, a| Ok(w.delete(&paths(a), true))),
+        ("chmod", |w, a| Ok(w.change_mode(&a.at(1).to_text(), &a.at(0)))),
         ("rename", |w, a| Ok(w.rename(a, false))),
         ("move mv", |w, a| Ok(w.rename(a, true))),
         ("copy cp", |w, a| Ok(w.copy(a, true))),

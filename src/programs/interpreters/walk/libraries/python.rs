@@ -29,6 +29,8 @@ pub(super) const LIBRARY: Library = Library {
         ("shutil.move", |w, a| Ok(w.rename(a, true))),
         ("os.rename os.renames os.replace", |w, a| Ok(w.rename(a, false))),
         ("shutil.make_archive", archive),
+        ("os.chmod", |w, a| w.on_path("chmod", a)),
+        ("os.chown shutil.chown", |w, a| w.on_path("chown", a)),
         ("os.mkdir os.makedirs", |w, a| w.on_path("mkdir", a)),
         ("open io.open codecs.open gzip.open", |w, a| w.open(a)),
         ("tarfile.open zipfile.ZipFile", |w, a| { w.opaque(); w.opened_as_bytes.insert(a.at(0).to_text()); w.open(a) }),

@@ -15,6 +15,7 @@ pub(super) const LIBRARY: Library = Library {
         ("rm_r rm_rf rmtree remove_dir remove_entry remove_entry_secure", |w, a| Ok(w.delete(&a.at(0), true))),
         ("cp cp_r copy", |w, a| Ok(w.copy(a, true))),
         ("mv move", |w, a| Ok(w.rename(a, true))),
+        ("File.chmod chmod", |w, a| Ok(w.change_mode(&a.at(1).to_text(), &a.at(0)))),
         ("File.rename", |w, a| Ok(w.rename(a, false))),
         ("File.write File.binwrite", |w, a| w.write_call(a, WriteMode::Replace)),
         ("File.truncate", |w, a| Ok(w.write(&a.at(0).to_text(), WriteMode::Replace, ""))),
