@@ -351,6 +351,15 @@ fn what_has_a_copy_or_no_contents_is_not_work() {
 }
 
 #[test]
+fn a_file_of_the_same_size_is_no_copy() {
+    let sandbox =
+        repository("mkdir mine other; echo 'first draft' > mine/m; echo 'other words' > other/m");
+    sandbox.assert_rows("stop loss :: rm -r mine\nstop loss :: cp other/m mine/m");
+    sandbox.write("other/m", "first draft\n");
+    sandbox.assert_rows("pass :: rm -r mine\npass :: cp other/m mine/m");
+}
+
+#[test]
 fn a_staged_edit_may_be_the_only_copy() {
     let sandbox = repository("echo staged >> a.txt; git add a.txt; echo more >> a.txt");
     sandbox.assert_rows("pass :: git restore --staged a.txt\nstop loss :: git restore a.txt");
@@ -382,6 +391,8 @@ fn ignored_data_is_work_unless_the_config_says_otherwise() {
     sandbox.assert_rows("stop loss.ignored :: rm -rf data\npass :: rm -rf data/cache");
     sandbox.write(".claude/hookkit.toml", "[loss]\nrebuildable = [\"data/raw\"]\n");
     sandbox.assert_rows("pass :: rm -rf data");
+    sandbox.git(&["add", "-f", "data/raw"]);
+    sandbox.assert_rows("pass :: git reset --hard");
 }
 
 #[test]
