@@ -84,6 +84,8 @@ pub enum Effect {
         path: PathBuf,
         recursive: bool,
         world_writable: bool,
+        /// Whether the owner could no longer enter it as a folder, or run it as a program.
+        locks_out: bool,
         spelling: Spelling,
     },
 

@@ -69,7 +69,8 @@ const PLACES: &[(&str, Place)] = &[
     ),
     ("~/.{bashrc,bash_profile,profile,zshrc,zshenv,zprofile,gitconfig}", Place::KeptFile),
     ("~/{.ssh/{id_*,config,authorized_keys},.aws/credentials,.kube/config}", Place::KeptFile),
-    ("/var/lib/{apt,yum,dnf}", Place::Scratch),
+    ("{/var/lib/{apt,yum,dnf},/mnt/{tmp,cache,scratch}}", Place::Scratch),
+    ("{/data,/backup,/backups,/mnt/*}", Place::Installed),
     (
         "{/etc/*,/boot/*,/lib/*,/usr/lib/*,/var/*,/var/lib/*,/library/*,/opt/homebrew}",
         Place::Installed,
@@ -160,9 +161,10 @@ fn canonical(path: &Path) -> String {
     let drive = parts.iter().rposition(|part| part.strip_suffix(':').is_some_and(is_letter));
     match (drive, parts.as_slice()) {
         (Some(at), _) => parts[at..].join("/"),
-        (_, ["mnt" | "cygdrive", letter, rest @ ..] | [letter @ ("c" | "d"), rest @ ..])
-            if is_letter(letter) =>
-        {
+        (
+            _,
+            ["mnt" | "cygdrive", letter, rest @ ..] | [letter @ ("c" | "d" | "e" | "f"), rest @ ..],
+        ) if is_letter(letter) => {
             format!("{letter}:/{}", rest.join("/")).trim_end_matches('/').to_owned()
         }
         (_, ["private", rest @ ..] | ["system", "volumes", "data", rest @ ..])

@@ -79,8 +79,8 @@ impl<'a> System<'a> {
                 self.overwrite(step, &write.path).or_else(|| self.clobber(step, write))
             }
             Effect::Copy { to: path, .. } | Effect::Link { path, .. } => self.overwrite(step, path),
-            Effect::Permissions { path, recursive, world_writable, spelling } => self
-                .permissions(step, path, *recursive, spelling)
+            Effect::Permissions { path, recursive, world_writable, locks_out, spelling } => self
+                .permissions(step, path, *recursive, *locks_out, spelling)
                 .or_else(|| world_writable.then(|| self.world_writable(step, path))),
             _ => None,
         }
@@ -130,15 +130,16 @@ impl<'a> System<'a> {
         step: &Step,
         path: &Path,
         recursive: bool,
+        locks_out: bool,
         spelling: &Spelling,
     ) -> Option<Finding> {
         let target = self.target(step, path, spelling)?;
         // `chmod 700 ~/.ssh` and `chmod +x /usr/local/bin/*` are everyday repairs.
         let is_harmful = match target.place {
             Place::VitalFile | Place::Root => true,
-            Place::System => recursive || target.reach != Reach::Contents,
+            Place::System => recursive || locks_out || target.reach != Reach::Contents,
             Place::Home | Place::Keys | Place::AboveProject => {
-                recursive || !target.reach.is_known()
+                recursive || !target.reach.is_known() || locks_out && target.reach == Reach::Itself
             }
             Place::Installed | Place::Scratch | Place::Personal | Place::KeptFile => false,
         };

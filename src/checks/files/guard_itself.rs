@@ -26,7 +26,7 @@ const MANAGED_SETTINGS: [&str; 2] =
 pub(super) fn judge(cx: &Context, change: &Change) -> Option<Finding> {
     let path = &*change.path;
     let is_config = [config::FILE, config::LOCAL_FILE].iter().any(|it| ends_with_names(path, it));
-    let is_hook = path.ancestors().any(|folder| ends_with_names(folder, ".claude/hooks"));
+    let is_hook = is_among_hooks(path);
     let is_state = path.ancestors().any(|folder| is_state_folder(cx, folder));
     let is_guard = match change.how {
         // The committed settings are the last copy that teammates have.
@@ -41,6 +41,10 @@ pub(super) fn judge(cx: &Context, change: &Change) -> Option<Finding> {
     let rest = "which decides what the agent may do and what guards it. Tell the user what should \
                 change.";
     is_guard.then(|| change.finding(cx, &GUARD, rest))
+}
+
+fn is_among_hooks(path: &Path) -> bool {
+    path.ancestors().any(|folder| ends_with_names(folder, ".claude/hooks"))
 }
 
 fn is_state_folder(cx: &Context, folder: &Path) -> bool {
@@ -76,6 +80,9 @@ pub(super) fn switched_off(cx: &Context, step: &Step) -> Option<Finding> {
         Effect::Hookkit(HookkitEffect::Uninstall) => "would switch off every guard",
         Effect::Permissions { path, .. } if path.starts_with(&cx.state.root) => {
             "would change who can run hookkit or read its state"
+        }
+        Effect::Permissions { path, locks_out: true, .. } if is_among_hooks(path) => {
+            "would keep a hook from running"
         }
         _ => return None,
     };

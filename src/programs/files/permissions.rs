@@ -9,15 +9,16 @@ pub(super) fn chmod(shell: &mut Shell, args: &[String]) -> Status {
     // A mode such as `-x` looks like an option.
     let (mode, files) = match options.operands.split_first() {
         Some((mode, files)) if !options.has("--reference -r -w -x -X -s -t") => (*mode, files),
+        _ if options.has("-r -x") => ("-x", &options.operands[..]),
         _ => ("", &options.operands[..]),
     };
-    change(shell, &options, files, lets_anyone_write(mode))
+    change(shell, &options, files, mode)
 }
 
 pub(super) fn chown(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "--reference --from");
     let files = options.operands.get(usize::from(!options.has("--reference"))..);
-    change(shell, &options, files.unwrap_or_default(), false)
+    change(shell, &options, files.unwrap_or_default(), "")
 }
 
 pub(super) fn setfacl(shell: &mut Shell, args: &[String]) -> Status {
@@ -27,23 +28,39 @@ pub(super) fn setfacl(shell: &mut Shell, args: &[String]) -> Status {
     }
     let opens = |entry: &str| entry.starts_with('o') && entry.contains('w');
     let entries = options.values("-m --modify --set").join(",");
-    change(shell, &options, &options.operands, entries.split(',').any(opens))
+    change(
+        shell,
+        &options,
+        &options.operands,
+        if entries.split(',').any(opens) { "o+w" } else { "" },
+    )
 }
 
 /// The `-m` of `mkdir` and `install`, on a file that they make.
 pub(super) fn give_mode(shell: &mut Shell, options: &Options, file: &str) {
-    if options.value("-m --mode").is_some_and(lets_anyone_write) {
-        change(shell, options, &[file], true);
+    if let Some(mode) = options.value("-m --mode").filter(|mode| lets_anyone_write(mode)) {
+        change(shell, options, &[file], mode);
     }
 }
 
-fn change(shell: &mut Shell, options: &Options, files: &[&str], world_writable: bool) -> Status {
+fn change(shell: &mut Shell, options: &Options, files: &[&str], mode: &str) -> Status {
+    let (world_writable, locks_out) = (lets_anyone_write(mode), locks_out(mode));
     let recursive = options.has("-R --rec[ursive]");
     for file in files.iter().filter(|file| !file.is_empty()) {
         let (path, spelling) = (shell.path(file), shell.spelling(file));
-        shell.emit(Effect::Permissions { path, recursive, world_writable, spelling });
+        shell.emit(Effect::Permissions { path, recursive, world_writable, locks_out, spelling });
     }
     Status::Unknown
+}
+
+fn locks_out(mode: &str) -> bool {
+    let takes_away = |clause: &str| {
+        clause.split_once('-').is_some_and(|(who, rights)| {
+            (who.is_empty() || who.contains(['u', 'a'])) && rights.contains(['r', 'x'])
+        })
+    };
+    u32::from_str_radix(mode, 8)
+        .map_or_else(|_| mode.split(',').any(takes_away), |bits| bits & 0o500 != 0o500)
 }
 
 fn lets_anyone_write(mode: &str) -> bool {

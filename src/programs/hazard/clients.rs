@@ -66,6 +66,7 @@ const CLIENTS: &[Client] = &[
     Client { names: "manage.py django-admin rails artisan", uses: "dbshell|dbconsole|db", code: "-c", ..SQL },
     Client { names: "console typeorm drush", uses: "dbal:run-sql|doctrine:query:sql|query|sql:query|sqlq", ..SQL },
     Client { names: "redis-cli valkey-cli keydb-cli iredis", valued: "-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key --sni", operands: Operands::Words, scan: stores::redis, ..SQL },
+    Client { names: "nc ncat netcat telnet", uses: "... 6379", scan: stores::redis, ..SQL },
     Client { names: "influx", code: "-execute", has_word_options: true, ..SQL },
     Client { names: "cypher-shell", files: "-f --file", valued: "-a -u -p -d", scan: stores::cypher, ..SQL },
     Client { names: "mongosh mongo", code: "--eval", files: "-f --file", valued: "--host --port -u -p", operands: Operands::Files, scan: stores::mongo, ..SQL },

@@ -43,6 +43,8 @@ const KUBECTL: Tool = tool(
             .preview("get sts,pvc"),
         row(Cluster, "delete no|node|nodes", "remove a node and all that runs on it")
             .preview("get nodes"),
+        row(Cluster, "apply --prune --all", "delete every object that the manifests leave out")
+            .preview("get all"),
         row(Cluster, "delete --all|-A|--all-namespaces, delete all", "delete everything of a kind")
             .preview("get all"),
     ],

@@ -116,6 +116,7 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("--database-url"),
+    tool("payload", &[row(Database, "migrate:fresh|migrate:reset|migrate:refresh", RESET)]),
     tool("sea-orm-cli", &[row(Database, "migrate fresh|refresh|reset", RESET)]),
     tool("flyway", &[row(Database, "... clean", RESET).preview("info")]).word_options(),
     tool("liquibase", &[row(Database, "... dropAll|drop-all", RESET).preview("status")]),

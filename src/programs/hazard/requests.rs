@@ -40,6 +40,9 @@ pub fn hazard(program: &str, args: &[String]) -> Option<Hazard> {
         return options.operands.iter().find_map(|url| deletion(url));
     }
     let mentions = |text: &str| args.iter().any(|arg| arg.contains(text));
+    if mentions("/_delete_by_query") && mentions("match_all") {
+        return Some(Hazard::new(Kind::Database, "delete every document of a search index"));
+    }
     let is_mutation = mentions("backboard.railway.")
         && mentions("mutation")
         && MUTATIONS.into_iter().any(mentions);

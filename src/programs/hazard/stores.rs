@@ -46,7 +46,13 @@ pub fn wiping_method(name: &str, source: &str) -> Vec<Hazard> {
     const NAMES: &str = "drop_all drop_database dropDatabase flushall flushdb flushAll flushDb";
     let is_scratch =
         || [":memory:", "sqlite://'", "sqlite://\""].iter().any(|it| source.contains(it));
-    hazard_if(listed(NAMES, name) && !is_scratch(), "delete all the data in a store")
+    // These wipe only when nothing narrows them.
+    let wipes = match name {
+        "deleteMany" => !mongo(source).is_empty(),
+        "delete" => !models(source).is_empty(),
+        _ => listed(NAMES, name),
+    };
+    hazard_if(wipes && !is_scratch(), "delete all the data in a store")
 }
 
 /// JavaScript for MongoDB's shell.

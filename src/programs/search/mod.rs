@@ -145,6 +145,9 @@ impl Request<'_> {
                 Spelling::Found => true,
             };
             let real = || shell.world.on_disk(&shell.path(file)).filter(|_| is_secret(file));
+            if base_name(file) == "credentials" && self.lists_sections() {
+                return true;
+            }
             is_swept && real().is_some_and(|real| self.shows_a_value(&real) == Some(false))
         };
         let files: Vec<_> = files
@@ -177,6 +180,15 @@ impl Request<'_> {
             let matcher = (is_plain || self.query.only_matching).then(|| matcher.as_ref())??;
             Some(matcher.printed(line).into_iter().flat_map(|part| [part, "\n"]).collect())
         });
+    }
+
+    /// Whether it prints only the `[name]` lines of an INI file, such as the profiles of AWS.
+    fn lists_sections(&self) -> bool {
+        let is_heading =
+            |pattern: &String| pattern.starts_with("^\\[") && !pattern.contains(['|', '?', '*']);
+        self.is_plain
+            && !self.query.invert
+            && matches!(&self.query.patterns[..], [only] if is_heading(only))
     }
 
     /// Only the secrets files are really searched. Each gives a line of its own, so that a later

@@ -2,7 +2,7 @@
 
 use super::value::{Args, Value};
 use super::{Outcome, Walker};
-use crate::effect::{Author, Effect, Spelling, WriteMode};
+use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Extent, Status, hole};
 use crate::programs::files::transfer::{Overwrite, Transfer, destination};
 use crate::programs::files::{author_of, base_name, join};
@@ -195,12 +195,8 @@ impl Walker<'_, '_> {
         if hole::has_holes(file) {
             return self.opaque();
         }
-        let world_writable = matches!(mode, Value::Number(bits) if bits & 0o002 != 0);
-        let (path, spelling) = (self.shell.path(file), Spelling::Named);
-        self.act(|shell| {
-            shell.emit(Effect::Permissions { path, recursive: false, world_writable, spelling });
-            Status::Ok
-        });
+        let mode = if let Value::Number(bits) = mode { format!("{bits:o}") } else { "u+r".into() };
+        self.act(|shell| shell.run(&["chmod".into(), "--".into(), mode, file.to_owned()]));
         Value::Nothing
     }
 
