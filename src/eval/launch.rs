@@ -53,6 +53,8 @@ impl Shell<'_> {
         self.emit(Effect::Run(run));
         argv.iter().for_each(|arg| self.consult(arg));
         let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
+        // zsh expands `=rm` to the path of `rm`.
+        let name = name.strip_prefix('=').filter(|name| syntax::is_name(name)).unwrap_or(name);
         let outer = mem::replace(&mut self.place.program, name.trim_end_matches(".exe").into());
         self.place.nesting += 1;
         let status = model(self, args);

@@ -158,7 +158,7 @@ fn save(shell: &mut Shell, file: &str, text: &str) {
     }
 }
 
-pub(super) fn send(shell: &mut Shell, urls: &[&str], text: &str) {
+pub fn send(shell: &mut Shell, urls: &[&str], text: &str) {
     if urls.is_empty() || !urls.iter().all(|url| is_loopback(url)) {
         shell.upload(text);
     }

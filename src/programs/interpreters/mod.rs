@@ -50,7 +50,7 @@ fn other_language(shell: &mut Shell, args: &[String]) -> Status {
         None if has_file => shell.read_operand(&operands[0]),
         None => shell.stdin(),
     };
-    // Only a command or a deletion that is spelled out in the call is followed.
+    // Only a command or a file that is spelled out in the call is followed.
     let code = shell.code(&code).filter(|_| options.has("-e -r") || !has_file).unwrap_or_default();
     let literals = |calls: &[&str]| -> Vec<&str> {
         let rests = calls.iter().flat_map(|call| code.split(call).skip(1));
@@ -63,6 +63,13 @@ fn other_language(shell: &mut Shell, args: &[String]) -> Status {
     let commands = literals(&["system(", "exec(", "passthru(", "os.execute(", "do shell script "]);
     for command in commands.into_iter().filter(|it| crate::syntax::shell::parse(it).is_ok()) {
         shell.maybe(|shell| shell.run_shell(command, &[]));
+    }
+    for file in literals(&["readfile(", "echo file_get_contents("]) {
+        let text = shell.read_operand(file);
+        shell.print(&text);
+    }
+    for file in literals(&["file_put_contents("]) {
+        shell.write(&shell.path(file), WriteMode::Edit, &code, Author::Hand);
     }
     for file in literals(&["unlink(", "os.remove(", "file.remove("]) {
         // R expands the tilde itself.

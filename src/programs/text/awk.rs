@@ -37,13 +37,16 @@ pub(super) fn awk(shell: &mut Shell, args: &[String]) -> Status {
     }
     let text = input(shell, &files);
     let name = |line: &str| line.split('=').next().map(str::to_owned);
-    if prints_only_names(&tokens, options.value("-F --field-separator"))
+    let sets_separator = args.iter().any(|arg| arg.trim_start_matches("-v").starts_with("FS="));
+    if !sets_separator
+        && prints_only_names(&tokens, options.value("-F --field-separator"))
         && shell.hides_values(&text, name)
     {
         shell.print_unknown();
         return Status::Unknown;
     }
-    let printer = Printer::of(&tokens, options.value("-F --field-separator"));
+    let printer =
+        Printer::of(&tokens, options.value("-F --field-separator")).filter(|_| !sets_separator);
     let picks_lines = !tokens.contains(&Token::Mark('{'));
     let only_counts = matches!(&tokens[..], [Token::Word("END"), ..]) && !program.contains('$');
     let text =
@@ -68,6 +71,7 @@ fn prints_only_names(tokens: &[Token], separator: Option<&str>) -> bool {
                 splits = text == "=";
             }
             (_, [Word("FS" | "RS" | "getline" | "gensub"), ..])
+            | (_, [Word("print"), Mark('('), Mark(')'), ..])
             | (_, [Word("print" | "printf"), Mark(';' | '\n' | '}' | '>' | '|'), ..]) => {
                 return false;
             }

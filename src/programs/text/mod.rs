@@ -167,6 +167,11 @@ fn editor(shell: &mut Shell, args: &[String]) -> Status {
     let (orders, files): (Vec<&str>, Vec<&str>) =
         options.operands.iter().partition(|operand| operand.starts_with('+'));
     let script = [orders, options.values("-c"), vec![&shell.stdin()]].concat().join("\n");
+    let escapes =
+        script.lines().filter_map(|order| order.trim_start_matches(['+', ':']).strip_prefix('!'));
+    for code in escapes.filter(|code| crate::syntax::shell::parse(code).is_ok()) {
+        shell.run_shell(code, &[]);
+    }
     let mut orders =
         script.split(['\n', '|']).map(|order| order.trim_matches([' ', '+', ':', '!']));
     if orders.any(|order| matches!(order, "w" | "wq" | "x" | "wa" | "wqa" | "xa")) {

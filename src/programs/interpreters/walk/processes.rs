@@ -5,6 +5,7 @@ use super::{Outcome, Walker};
 use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Shell, hole};
 use crate::limits::SCRIPT_BYTES;
+use crate::programs::network;
 use crate::syntax::script::{self, Language};
 
 impl Walker<'_, '_> {
@@ -88,6 +89,7 @@ impl Walker<'_, '_> {
 
     /// An HTTP request, whose result is text that nobody has read.
     pub(super) fn request(&mut self, args: &Args) -> Outcome {
+        network::send(self.shell, &[&args.get(0, "url").to_text()], "");
         let body = args.option("data json body files").unwrap_or_else(|| args.at(1));
         let parts = if let Value::Table(table) = &body {
             table.to_vec().into_iter().map(|(_, part)| part).collect()
