@@ -17,7 +17,7 @@ const MOST_TURNS: usize = 5_000;
 /// A `while` that only counts has shown what it does long before this.
 const MOST_COUNTED_TURNS: usize = 32;
 /// After this many commands, loops are no longer followed turn by turn.
-const COMMANDS_BEFORE_HASTE: usize = 20_000;
+const COMMANDS_BEFORE_HASTE: usize = 8_000;
 /// The reader bounds the depth of one text. This bounds texts that run each other.
 const MOST_DEPTH: usize = 400;
 
