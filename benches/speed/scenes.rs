@@ -123,8 +123,9 @@ fn beside_git(
 
 pub fn tree(place: &Workplace, _args: &Args) {
     for (command, questions, stopped) in [
-        ("git reset --hard", 0.0, true),
-        ("rm -rf wip", 0.0, true),
+        // Both also ask for the refs, and whether a commit has the same bytes.
+        ("git reset --hard", 2.0, true),
+        ("rm -rf wip", 2.0, true),
         ("rm -rf node_modules", 0.0, false),
         ("cargo build", 0.0, false),
     ] {

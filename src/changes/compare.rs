@@ -163,8 +163,7 @@ impl<'a> Comparison<'a> {
 
     fn is_in_head(&self, path: &Path) -> bool {
         let Some(Ok(status)) = self.repo.as_ref().map(|repo| repo.status()) else { return false };
-        let found = status.changed.binary_search_by(|file| file.path.as_path().cmp(path));
-        found.is_ok_and(|position| status.changed[position].head.is_some())
+        status.change_of(path).is_some_and(|change| change.head.is_some())
     }
 
     fn in_last_commit(&self) -> Earlier {

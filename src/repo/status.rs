@@ -182,6 +182,11 @@ impl Repo {
 }
 
 impl Status {
+    pub fn change_of(&self, file: &Path) -> Option<&Changed> {
+        let found = self.changed.binary_search_by(|change| paths::order(&change.path, file));
+        found.ok().map(|position| &self.changed[position])
+    }
+
     fn parse(root: &Path, report: &[u8]) -> Result<Self, GitError> {
         let mut status = Self::default();
         for record in records(report) {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::ledger::{Blow, Kind, Loss, Work};
+use super::ledger::{Blow, Kind, Loss, Work, WorkId};
 use super::replay::{Replay, Result};
 use crate::install;
 use crate::repo::Repo;
@@ -16,6 +16,8 @@ use crate::state::snapshots::Digest;
 pub const MOST_BYTES_COMPARED: u64 = 16 << 20;
 /// Bounds the pairs of a file and a commit that are looked up, and the files compared on disk.
 const MOST_LOOKUPS: usize = 2000;
+/// Of many files, this many are looked up in commits first.
+const SAMPLED: usize = 8;
 /// A copy beside its original is made by hand, so a few folders are enough to look in.
 const MOST_FOLDERS_LISTED: usize = 8;
 /// While git is in the middle of something, these have the files as git itself left them.
@@ -142,6 +144,25 @@ impl Replay<'_> {
     /// Drops the files that a commit has just as they are: after a rename, a change of mode, a
     /// checkout from another branch, or a merge that nobody has touched.
     fn drop_committed(&self, repo: &Rc<Repo>, losses: &mut Vec<Loss>) -> Result {
+        let files = losses.iter().map(|loss| (loss.work, self.ledger.work(loss.work)));
+        let files: Vec<_> = files
+            .filter(|(_, work)| is_on_disk(work) || matches!(work.kind, Kind::Staged { .. }))
+            .collect();
+        let (sample, rest) =
+            files.split_at(if files.len() > 2 * SAMPLED { SAMPLED } else { files.len() });
+        let mut held = self.committed_among(repo, sample)?;
+        // Where none of the sample is held, the call stops anyway and the rest would only mend a count.
+        if !held.is_empty() {
+            held.extend(self.committed_among(repo, rest)?);
+        }
+        losses.retain(|loss| !held.contains(&loss.work));
+        Ok(())
+    }
+
+    fn committed_among(&self, repo: &Repo, files: &[(WorkId, &Work)]) -> Result<HashSet<WorkId>> {
+        if files.is_empty() {
+            return Ok(HashSet::new());
+        }
         let status = repo.status()?;
         let renamed = status
             .changed
@@ -149,23 +170,11 @@ impl Replay<'_> {
             .filter(|change| !change.path.exists())
             .filter_map(|change| change.head.clone());
         let renamed: Vec<_> = renamed.take(MOST_LOOKUPS).collect();
-        let is_file = |loss: &&Loss| {
-            let work = self.ledger.work(loss.work);
-            is_on_disk(work) || matches!(work.kind, Kind::Staged { .. })
-        };
-        let files: Vec<_> = losses
-            .iter()
-            .filter(is_file)
-            .map(|loss| (loss.work, self.ledger.work(loss.work)))
-            .collect();
-        if files.is_empty() {
-            return Ok(());
-        }
         let commits = self.likely_commits(repo, MOST_LOOKUPS / files.len())?;
 
         // First the sizes, so that only versions that may match are read.
         let mut names = renamed.clone();
-        for (_, work) in &files {
+        for (_, work) in files {
             let own =
                 if let Kind::Staged { blob } = &work.kind { blob.clone() } else { String::new() };
             names.push(own);
@@ -192,13 +201,8 @@ impl Replay<'_> {
                 if is_on_disk(work) { fs::read(&work.path).ok() } else { blobs.get(own).cloned() };
             own.is_some() && own.as_ref() == blobs.get(other)
         };
-        let held: HashSet<_> = pairs
-            .iter()
-            .filter(|(_, work, own, other)| is_same(work, own, other))
-            .map(|pair| pair.0)
-            .collect();
-        losses.retain(|loss| !held.contains(&loss.work));
-        Ok(())
+        let held = pairs.iter().filter(|(_, work, own, other)| is_same(work, own, other));
+        Ok(held.map(|pair| pair.0).collect())
     }
 
     /// The commits most likely to have a file as it is now, among those that outlive the call.
@@ -218,7 +222,9 @@ impl Replay<'_> {
         let branches = self.kept_by(repo, |name| {
             name.starts_with("refs/heads/") || name.starts_with("refs/remotes/")
         })?;
-        commits.extend(stashes.chain(branches.real).take(most_refs));
+        let mut seen: HashSet<_> = commits.iter().cloned().collect();
+        let others = stashes.chain(branches.real).filter(|commit| seen.insert(commit.clone()));
+        commits.extend(others.take(most_refs));
         Ok(commits)
     }
 }

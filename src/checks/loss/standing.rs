@@ -171,9 +171,5 @@ fn is_ignore_file(file: &Path) -> bool {
 
 /// How a tracked file differs from `HEAD` when the call starts.
 pub fn change_of<'a>(repo: &'a Repo, file: &Path) -> Result<Option<&'a Changed>> {
-    let changed = &repo.status()?.changed;
-    Ok(changed
-        .binary_search_by(|change| change.path.as_path().cmp(file))
-        .ok()
-        .map(|at| &changed[at]))
+    Ok(repo.status()?.change_of(file))
 }

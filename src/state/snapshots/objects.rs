@@ -27,7 +27,10 @@ impl Digest {
 
     /// `None` unless the path is a readable regular file.
     pub fn of_file(path: &Path) -> Option<Self> {
-        fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?;
+        let metadata = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?;
+        if metadata.len() <= CHUNK_BYTES {
+            return fs::read(path).ok().map(|bytes| Self::of(&bytes));
+        }
         Some(Self(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize()))
     }
 

@@ -220,8 +220,7 @@ fn needed(
 
 fn is_deleted(repo: &Repo, path: &Path) -> bool {
     repo.status().is_ok_and(|status| {
-        let found = status.changed.binary_search_by(|file| file.path.as_path().cmp(path));
-        found.is_ok_and(|position| status.changed[position].worktree == WorktreeState::Deleted)
+        status.change_of(path).is_some_and(|change| change.worktree == WorktreeState::Deleted)
     })
 }
 
