@@ -13,7 +13,10 @@ libfuzzer_sys::fuzz_target!(|original: &str| {
     if !settings.loads() {
         return;
     }
-    let wired = wiring::wire(original, &STANDARD).unwrap();
+    let Ok(wired) = wiring::wire(original, &STANDARD) else {
+        assert!(!settings.faults().is_empty(), "a refusal must have a line to name");
+        return;
+    };
     let result = Settings::parse(&wired).unwrap();
     assert!(result.loads());
     assert!(STANDARD.iter().all(|line| line.state_in(&result) == LineState::Intact));

@@ -178,8 +178,12 @@ impl<'cx> Setup<'cx> {
         let is_there = |line: &&Line| line.state_in(&settings) != LineState::Missing;
         let kept = [&wiring::REQUIRE, &wiring::SKILL_GUARD].into_iter().filter(is_there);
         let lines: Vec<_> = lines.iter().copied().chain(kept).collect();
-        let wired = wiring::wire(file.as_str(), &lines)
-            .with_context(|| format!("cannot add hooks to {}", self.cx.show(path)))?;
+        let wired = wiring::wire(file.as_str(), &lines);
+        if wired.is_err() {
+            // A malformed entry is left alone, unless it stands where ours must go.
+            refuse_faults(self.cx, path, &[Harm::SkipsEntry])?;
+        }
+        let wired = wired.with_context(|| format!("cannot add hooks to {}", self.cx.show(path)))?;
         self.plan.edit(&file, Some(wired), purpose);
         let is_new = !settings.handlers().any(|handler| handler.is_ours());
         if is_new {

@@ -198,7 +198,7 @@ fn what_would_keep_the_hooks_from_running_is_refused() {
         (SHARED, "{\n\"a\": 1,\n}", "settings.json, line 2: a trailing comma"),
         (LOCAL, "{\"hooks\": {\"PreToolUse\":\n[{}]}}", "local.json, line 2: a hook group has no"),
         (SHARED, r#"{"hooks": {}, "hooks": {}}"#, "`hooks` is a duplicate key"),
-        (SHARED, r#"{"hooks": {"Stop": "x"}}"#, "`hooks.Stop` is not a list"),
+        (SHARED, r#"{"hooks": {"Stop": "x"}}"#, "line 1: `Stop` is not a list"),
         (LOCAL, r#"{"disableAllHooks": true}"#, "`disableAllHooks` is true"),
         (CONFIG, "\n[rules", "hookkit.toml line 2"),
         (".claude", "", "cannot write"),
