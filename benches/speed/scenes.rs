@@ -270,27 +270,29 @@ pub fn large_inputs(place: &Workplace, args: &Args) {
     );
 
     let change = |round: usize| {
-        (0..20).for_each(|n| {
+        for n in 0..20 {
             place.write(
                 &format!("data/{n}"),
-                &format!("{round} {n:3} of many lines\n").repeat(200_000),
-            )
-        });
+                &format!("{round:3} {n:3} of 20 files\n").repeat(200_000),
+            );
+        }
+        // Writing these out must not be charged to whatever comes next.
+        place.run("sync");
     };
     let snapshot = |round| {
         change(round);
         place.hook(PRE, &bash("cargo build")).0
     };
-    let copy = |_| {
-        place.run("rm -rf ../copy");
-        place.run("cp -r data ../copy")
+    let copy = |round| {
+        change(round + 100);
+        // Each copy stays, as each snapshot does: memory that was just freed is quicker to fill.
+        place.run(&format!("cp -r data ../copy-{round}"))
     };
-    change(0);
     let times = interleave(5, &[&snapshot, &copy]);
     let (ours, cp) = (times[0].median(), times[1].median());
     let comparison = format!("{:.2} × `cp` ({cp:.0} ms)", ours / cp);
     report("A snapshot of 80 MB that has changed", ours, Some(2.0 * cp), &comparison);
-    place.run("rm -r data ../copy");
+    place.run("rm -r data ../copy-*");
 
     (0..5_000)
         .for_each(|n| place.write(&format!("wip/d{}/{n}.txt", n / 50), &format!("draft {n}\n")));
