@@ -81,9 +81,10 @@ impl Workplace {
         time(self.shell(line), b"").0
     }
 
+    /// A plain `--ignored` would walk `node_modules`, and flatter us.
     pub fn git_status(&self) -> f64 {
         let mut git = self.command("git");
-        git.args(["--no-optional-locks", "status", "--porcelain=v2", "-z", "--ignored"]);
+        git.args(["--no-optional-locks", "status", "--porcelain=v2", "-z", "--ignored=matching"]);
         time(git, b"").0
     }
 
