@@ -6,8 +6,9 @@ use crate::limits::{self, Limit};
 
 /// What a string costs besides its text.
 pub(super) const STRING_BYTES: usize = 56;
-/// What a byte of source may cost while its tree is held.
-pub(super) const TREE_BYTES: usize = 24;
+/// What a byte of source may cost while its tree is held, and what each word adds to that.
+const TREE_BYTES: usize = 24;
+const WORD_BYTES: usize = 128;
 
 impl Shell<'_> {
     pub(super) fn spend(&mut self, bytes: usize) {
@@ -16,6 +17,10 @@ impl Shell<'_> {
             self.give_up(Limit::Expansion);
         }
     }
+}
+
+pub(super) fn of_tree(source: &str) -> usize {
+    source.len() * TREE_BYTES + source.split_ascii_whitespace().count() * WORD_BYTES
 }
 
 pub(super) fn of_strings(strings: &[String]) -> usize {

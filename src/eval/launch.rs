@@ -264,7 +264,7 @@ impl Shell<'_> {
     ) -> Status {
         let Some(code) = self.code(code) else { return Status::Unknown };
         // The call's own text is bounded by the limit on a command.
-        let tree = if self.depth == 0 { 0 } else { code.len() * budget::TREE_BYTES };
+        let tree = if self.depth == 0 { 0 } else { budget::of_tree(&code) };
         self.spend(tree);
         if self.gave_up {
             return Status::Unknown;
