@@ -152,8 +152,7 @@ impl Repo {
         };
         let report = stdout_on_success(git.finish().map_err(GitError::not_run)?)?;
         let mut status = Status::parse(&self.root, &report)?;
-        let listing = listing?;
-        let overlooked = Overlooked::parse(&self.root, &listing);
+        let overlooked = Overlooked::parse(&self.root, &listing?);
         let checked_out = |submodule: &PathBuf| submodule.join(".git").exists();
         status.nested.extend(overlooked.submodules.into_iter().filter(checked_out));
         status.add_hidden_edits(self.differing(overlooked.hidden)?, &overlooked.assumed);

@@ -198,7 +198,7 @@ pub fn could_be(shape: &Path, path: &Path) -> bool {
         || (hole::path_has_holes(shape) && hole::could_be(&os::to_text(shape), &os::to_text(path)))
 }
 
-pub fn have_same_bytes(one: &Path, other: &Path) -> bool {
+fn have_same_bytes(one: &Path, other: &Path) -> bool {
     let size = |file| fs::metadata(file).ok().filter(|meta| meta.is_file()).map(|meta| meta.len());
     size(one).is_some_and(|length| {
         length <= super::elsewhere::MOST_BYTES_COMPARED && size(other) == Some(length)

@@ -8,6 +8,7 @@ use crate::eval::{Kind, Shell, Status};
 use crate::limits;
 use crate::programs::files::create::bytes;
 use crate::programs::search::query::{LazyRegex, Syntax};
+use crate::text;
 
 /// Tests that take a value and that we do not make.
 const UNTESTED: &str = "-amin -anewer -atime -cmin -cnewer -ctime -Bmin -Bnewer -Btime -flags -fstype \
@@ -185,7 +186,7 @@ impl<'a> Parser<'a, '_> {
                     self.next()?.ends_with("extended") || self.syntax == Syntax::Extended;
                 self.syntax = if is_extended { Syntax::Extended } else { self.syntax };
             }
-            _ if WITHOUT_EFFECT.split(' ').any(|listed| listed == word) => {}
+            _ if text::listed(WITHOUT_EFFECT, word) => {}
             _ => return self.test(word),
         }
         Some(Test::Always(Status::Ok))
@@ -223,7 +224,7 @@ impl<'a> Parser<'a, '_> {
                 let unit = if word == "-mmin" { 60 } else { 24 * 60 * 60 };
                 count.parse().ok().map(|than| Test::Age { unit, is, than })
             }
-            _ if word.starts_with("-newer") || UNTESTED.split(' ').any(|listed| listed == word) => {
+            _ if word.starts_with("-newer") || text::listed(UNTESTED, word) => {
                 self.next()?;
                 None
             }

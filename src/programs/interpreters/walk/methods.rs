@@ -4,6 +4,7 @@ use super::operators::position;
 use super::value::{Args, Items, Value, any};
 use super::{LONGEST_LIST, Outcome, Walker};
 use crate::effect::{Author, WriteMode};
+use crate::text;
 
 impl Walker<'_, '_> {
     pub(super) fn method(&mut self, whole: &Value, name: &str, args: &Args) -> Outcome {
@@ -123,7 +124,7 @@ impl Walker<'_, '_> {
             "sort" | "reverse" | "copy" | "uniq" | "to_a" | "values" | "toSorted" => {
                 Ok(whole.clone())
             }
-            _ if !args.plain.is_empty() && VISITORS.split(' ').any(|visitor| visitor == name) => {
+            _ if !args.plain.is_empty() && text::listed(VISITORS, name) => {
                 self.visit(whole, name, args)
             }
             _ => {

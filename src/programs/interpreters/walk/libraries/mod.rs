@@ -9,6 +9,7 @@ use super::value::{Args, Items, Value};
 use super::{Outcome, Walker, paths};
 use crate::eval::hole;
 use crate::syntax::script::Language;
+use crate::text;
 
 type Action = fn(&mut Walker, &Args) -> Outcome;
 
@@ -23,8 +24,7 @@ struct Library {
 
 impl Library {
     fn action(&self, name: &str) -> Option<Action> {
-        let row =
-            self.calls.iter().find(|(names, _)| names.split(' ').any(|listed| listed == name));
+        let row = self.calls.iter().find(|(names, _)| text::listed(names, name));
         row.map(|(_, action)| *action)
     }
 
