@@ -1,9 +1,13 @@
 //! Resolving paths as the kernel does, and replacing files atomically.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fs;
 use std::io::{self, Write};
+use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::os;
 
@@ -59,6 +63,62 @@ pub fn order(one: &Path, other: &Path) -> Ordering {
     let shared = 8 * blocks.take_while(|(one, other)| one == other).count();
     let rank = |&byte: &u8| if byte == b'/' { 0 } else { byte };
     one[shared..].iter().map(rank).cmp(other[shared..].iter().map(rank))
+}
+
+/// A resolved path as a key: quick to sort, and it survives JSON even if it is not UTF-8.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Name(pub PathBuf);
+
+impl From<&Path> for Name {
+    fn from(path: &Path) -> Self {
+        Self(path.to_path_buf())
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        order(self, other)
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Deref for Name {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Borrow<Path> for Name {
+    fn borrow(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        if out.is_human_readable() {
+            out.serialize_str(&os::to_text(&self.0))
+        } else {
+            out.serialize_bytes(self.as_os_str().as_encoded_bytes())
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        if from.is_human_readable() {
+            String::deserialize(from).map(|text| Self(os::to_path(&text)))
+        } else {
+            <&[u8]>::deserialize(from).map(|bytes| os::path_from_bytes(bytes).into())
+        }
+    }
 }
 
 /// Whether a glob from the user covers a relative path or a folder above it. As in `.gitignore`,

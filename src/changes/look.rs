@@ -9,10 +9,11 @@ use super::reach::{Kind, Reach};
 use super::reader::Reader;
 use super::walk::{self, MOST_FILES_IN_A_FOLDER};
 use crate::context::Context;
+use crate::paths::Name;
 use crate::repo::status::{Changed, WorktreeState};
 use crate::repo::{GitError, Repo};
 use crate::stack::rebuildable;
-use crate::state::snapshots::{Digest, Entry, File, Gap, Name, Staged, Standing, Tree, TreeKind};
+use crate::state::snapshots::{Digest, Entry, File, Gap, Staged, Standing, Tree, TreeKind};
 use crate::{os, paths};
 
 /// Parallel workers' checkouts. Their own calls save them, and each would cost every other call

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::effect::{Effect, GitEffect, Step};
 use crate::eval::hole;
+use crate::paths::Name;
 use crate::programs::git::{GitAction, ResetMode};
-use crate::state::snapshots::Name;
 use crate::verdict::{Finding, Level, check_of};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

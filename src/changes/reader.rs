@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use crate::limits;
 use crate::os::{self, Stamp};
-use crate::state::snapshots::{self, Blob, File, Gap, Name, Store, Tree};
+use crate::paths::Name;
+use crate::state::snapshots::{self, Blob, File, Gap, Store, Tree};
 
 /// Below this much work, starting threads costs more than it saves.
 const WORTH_SHARING_BYTES: u64 = 2 << 20;

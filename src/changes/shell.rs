@@ -14,12 +14,11 @@ use super::{Change, lost, update_authorship};
 use crate::checks::undo::{self, Notice};
 use crate::context::Context;
 use crate::event::Ending;
+use crate::paths::Name;
 use crate::state::document::Document;
 use crate::state::redact;
 use crate::state::session::Session;
-use crate::state::snapshots::{
-    self, Digest, Fate, Name, Snapshot, Standing, Store, Tree, TreeKind,
-};
+use crate::state::snapshots::{self, Digest, Fate, Snapshot, Standing, Store, Tree, TreeKind};
 
 /// No hook says when a background command ends, so it is a suspect for this long.
 const WATCHED_FOR_SECONDS: i64 = 30 * 60;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::snapshots::{Digest, Name};
+use super::snapshots::Digest;
+use crate::paths::Name;
 use crate::repo::Repos;
 
 /// Keeps the record quick to read. A forgotten file costs a prompt at worst.

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::effect::Step;
+use crate::paths::Name;
 use crate::programs::git::EXPORTS;
 use crate::repo::Repo;
-use crate::state::snapshots::Name;
 
 pub type WorkId = usize;
 

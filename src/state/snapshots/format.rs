@@ -1,23 +1,16 @@
 //! What the store's files hold. `docs/undo.md` describes the same.
 
-use std::borrow::Borrow;
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 use std::fmt;
-use std::ops::Deref;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Digest;
-use crate::os::{self, Stamp};
-use crate::paths;
+use crate::os::Stamp;
+use crate::paths::Name;
 use crate::repo::tips::Tips;
-
-/// A resolved path that survives JSON even if it is not UTF-8.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Name(pub PathBuf);
 
 /// The work as it was before one call.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -217,58 +210,6 @@ impl fmt::Display for Gap {
             Self::Unreadable => "unreadable",
             Self::NotWritten => "the store could not be written",
         })
-    }
-}
-
-impl From<&Path> for Name {
-    fn from(path: &Path) -> Self {
-        Self(path.to_path_buf())
-    }
-}
-
-impl Ord for Name {
-    fn cmp(&self, other: &Self) -> Ordering {
-        paths::order(self, other)
-    }
-}
-
-impl PartialOrd for Name {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Deref for Name {
-    type Target = Path;
-
-    fn deref(&self) -> &Path {
-        &self.0
-    }
-}
-
-impl Borrow<Path> for Name {
-    fn borrow(&self) -> &Path {
-        &self.0
-    }
-}
-
-impl Serialize for Name {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        if out.is_human_readable() {
-            out.serialize_str(&os::to_text(&self.0))
-        } else {
-            out.serialize_bytes(self.as_os_str().as_encoded_bytes())
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Name {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        if from.is_human_readable() {
-            String::deserialize(from).map(|text| Self(os::to_path(&text)))
-        } else {
-            <&[u8]>::deserialize(from).map(|bytes| os::path_from_bytes(bytes).into())
-        }
     }
 }
 

@@ -16,9 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use anyhow::{Context as _, Result};
-pub use format::{
-    Blob, Entry, Fate, File, Gap, Lost, Name, Snapshot, Staged, Standing, Tree, TreeKind,
-};
+pub use format::{Blob, Entry, Fate, File, Gap, Lost, Snapshot, Staged, Standing, Tree, TreeKind};
 pub use objects::{Digest, Objects};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -27,6 +25,7 @@ use super::document::{Document, creating_parent};
 use crate::config::Undo;
 use crate::context::Context;
 use crate::os;
+use crate::paths::Name;
 
 /// A hookkit with another format uses another folder, and so never prunes what it cannot read.
 const FOLDER: &str = "snapshots/v1";
