@@ -23,6 +23,7 @@ pub mod process;
 pub mod programs;
 pub mod project;
 pub mod repo;
+pub mod restore;
 pub mod stack;
 pub mod state;
 pub mod syntax;

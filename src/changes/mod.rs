@@ -5,6 +5,7 @@ mod compare;
 mod edit;
 mod look;
 mod lost;
+mod notice;
 mod reach;
 mod reader;
 mod shell;
@@ -13,18 +14,25 @@ mod walk;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+pub use notice::{Notice, Repaired};
 use reach::Reach;
 use shell::Looks;
 pub use walk::work_below;
 
-use crate::checks::undo;
 use crate::context::Context;
 use crate::effect::{self, Effect, Step};
-use crate::event::{Action, Reply, ToolCall, ToolResult};
+use crate::event::{Action, ToolCall, ToolResult};
 use crate::state::authorship::Authorship;
 use crate::state::session::Session;
 use crate::state::snapshots::{Digest, Store};
-use crate::verdict::Finding;
+use crate::verdict::{Finding, Level, Rule};
+
+/// With this off, the looks keep no contents.
+pub const SNAPSHOT: Rule = Rule {
+    id: "undo.snapshot",
+    level: Level::Warn,
+    summary: "Saves uncommitted work before a shell call that may change files",
+};
 
 /// A file whose contents differ after the call.
 ///
@@ -70,15 +78,7 @@ impl Change {
 }
 
 /// Takes the first look, for a call that may run. `findings` is what the guard foresaw.
-///
-/// State that cannot be written never stops the call: the user is warned once instead.
-pub fn before(
-    cx: &Context,
-    call: &ToolCall,
-    steps: &[Step],
-    findings: &[Finding],
-    reply: &mut Reply,
-) -> Result<()> {
+pub fn before(cx: &Context, call: &ToolCall, steps: &[Step], findings: &[Finding]) -> Result<()> {
     let Some(session) = &cx.session else { return Ok(()) };
     let views =
         steps.iter().filter(|step| step.reachable).try_for_each(|step| match &step.effect {
@@ -89,17 +89,11 @@ pub fn before(
         Action::Edit(edit) => edit::before(cx, session, edit),
         Action::Shell { command, .. } if !effect::is_read_only(steps) => {
             let store = &Store::of(cx);
-            let look =
-                Looks { cx, store }.before(&call.id, command, Reach::of(cx, steps, findings));
-            undo::tell(cx, reply);
-            look
+            Looks { cx, store }.before(&call.id, command, Reach::of(cx, steps, findings))
         }
         _ => Ok(()),
     };
-    if let Err(error) = look.and(views) {
-        undo::warn(cx, &error, reply);
-    }
-    Ok(())
+    look.and(views)
 }
 
 /// Takes the second look. After a read-only call it costs one failed lookup.

@@ -10,8 +10,7 @@ use super::compare::Comparison;
 use super::look::Look;
 use super::reach::{Kind, Reach};
 use super::reader::Reader;
-use super::{Change, lost, update_authorship};
-use crate::checks::undo::{self, Notice};
+use super::{Change, Notice, Repaired, SNAPSHOT, lost, update_authorship};
 use crate::context::Context;
 use crate::event::Ending;
 use crate::paths::Name;
@@ -69,7 +68,7 @@ impl Looks<'_> {
         self.store.prune_if_due()?;
         write_failure.map_or(Ok(()), Err).context("cannot write to the snapshot store")?;
         git_failure.map_or(Ok(()), Err)?;
-        anyhow::ensure!(!self.store.was_damaged(), undo::Repaired);
+        anyhow::ensure!(!self.store.was_damaged(), Repaired);
         Ok(())
     }
 
@@ -127,7 +126,7 @@ impl Looks<'_> {
     }
 
     fn record_loss(&self, call: &OpenCall, comparisons: &[Comparison<'_>]) -> Result<()> {
-        if !self.cx.is_on(&undo::SNAPSHOT) {
+        if !self.cx.is_on(&SNAPSHOT) {
             return Ok(());
         }
         let mut lost = lost::find(self.store, comparisons, &call.reach);
@@ -174,14 +173,11 @@ impl Looks<'_> {
             }
         }
         let command = call.is_in_background.then(|| snapshot.command.clone());
-        undo::queue(
-            self.cx,
-            Notice { id: snapshot.id, background_command: command, saved, unsaved },
-        )
+        Notice { id: snapshot.id, background_command: command, saved, unsaved }.queue(self.cx)
     }
 
     fn look<'b>(&'b self, reach: &'b Reach) -> Look<'b> {
-        let reader = Reader::new(self.store, self.cx.is_on(&undo::SNAPSHOT));
+        let reader = Reader::new(self.store, self.cx.is_on(&SNAPSHOT));
         Look { cx: self.cx, reach, reader, failure: None }
     }
 

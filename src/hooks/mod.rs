@@ -80,9 +80,8 @@ fn before_tool(cx: &Context, call: &ToolCall, received: &Received, reply: &mut R
         log::record(cx, &call.tool, &subject(&call.action), verdict.decision, &verdict.findings);
     }
     if verdict.decision != Decision::Deny {
-        attempt(cx, "undo", reply, |reply| {
-            changes::before(cx, call, &steps, &verdict.findings, reply)
-        });
+        let look = changes::before(cx, call, &steps, &verdict.findings);
+        undo::before_tool(cx, call, &steps, look, reply);
         attempt(cx, "done", reply, |_| done::before_tool(cx, call, &steps));
     }
 }

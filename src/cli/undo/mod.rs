@@ -9,8 +9,8 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 
 use super::{output, prompt};
-use crate::checks::undo::restore::restore;
 use crate::context::Context;
+use crate::restore::restore;
 use crate::state::snapshots::offer::{Offer, find_store};
 use crate::{changes, paths};
 

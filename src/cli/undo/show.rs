@@ -6,11 +6,11 @@ use anyhow::Result;
 use console::style;
 use serde_json::{Value, json};
 
-use crate::checks::undo::preview::{Preview, Previewer};
-use crate::checks::undo::restore::Outcome;
 use crate::cli::log::local_time;
 use crate::cli::output;
 use crate::context::Context;
+use crate::restore::Outcome;
+use crate::restore::preview::{Preview, Previewer};
 use crate::state::snapshots::offer::{Item, Offer, Place, What};
 use crate::state::snapshots::{Fate, Snapshot, Store};
 use crate::text;

@@ -1,55 +1,24 @@
 //! Work survives anyway: what the snapshot can hold, and what is said when work goes.
 
-pub mod preview;
-pub mod restore;
-
-use std::fmt;
 use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
-use crate::changes;
+use crate::changes::{self, Notice, Repaired, SNAPSHOT};
 use crate::context::Context;
+use crate::effect::{self, Step};
 use crate::event::{Action, Reply, ToolCall};
-use crate::state::document::Document;
 use crate::state::snapshots::{Fate, Lost, Store};
 use crate::verdict::{Level, Rule};
 use crate::{os, state, text};
 
-pub const SNAPSHOT: Rule = Rule {
-    id: "undo.snapshot",
-    level: Level::Warn,
-    summary: "Saves uncommitted work before a shell call that may change files",
-};
-pub const NOTICE: Rule = Rule {
+const NOTICE: Rule = Rule {
     id: "undo.notice",
     level: Level::Warn,
     summary: "Reports work that a call removed or reverted unforeseen",
 };
 pub const RULES: &[&Rule] = &[&SNAPSHOT, &NOTICE];
-
-/// Work that has gone unforeseen, waiting for the hook's answer.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Notice {
-    /// The snapshot that holds it.
-    pub id: u64,
-    /// Set if it went between calls, while this command may have been running.
-    pub background_command: Option<String>,
-    pub saved: Vec<Lost>,
-    pub unsaved: Vec<Lost>,
-}
-
-/// The store was damaged, and the snapshot has been taken afresh.
-#[derive(Debug)]
-pub struct Repaired;
-
-impl fmt::Display for Repaired {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the snapshot store was damaged")
-    }
-}
 
 /// Whether the snapshot taken before this call holds the file or folder as it is now.
 ///
@@ -72,27 +41,31 @@ pub fn holds(cx: &Context, path: &Path) -> bool {
     })
 }
 
+/// `look` is how the snapshot went. One that fails never stops the call: the user is warned once.
+pub fn before_tool(
+    cx: &Context,
+    call: &ToolCall,
+    steps: &[Step],
+    look: Result<()>,
+    reply: &mut Reply,
+) {
+    if !effect::is_read_only(steps) {
+        after_tool(cx, call, reply);
+    }
+    if let Err(error) = look {
+        warn(cx, &error, reply);
+    }
+}
+
 pub fn after_tool(cx: &Context, call: &ToolCall, reply: &mut Reply) {
     if matches!(call.action, Action::Shell { .. }) {
         tell(cx, reply);
     }
 }
 
-fn untold(cx: &Context) -> Option<Document<Notice>> {
-    Some(cx.session.as_ref()?.document("untold"))
-}
-
-pub fn queue(cx: &Context, notice: Notice) -> Result<()> {
-    let has_news = !(notice.saved.is_empty() && notice.unsaved.is_empty());
-    let file = untold(cx).filter(|_| has_news && cx.is_on(&NOTICE));
-    file.map_or(Ok(()), |file| file.save(&notice))
-}
-
 /// Tells the agent and the user of a queued loss.
-pub fn tell(cx: &Context, reply: &mut Reply) {
-    let Some(file) = untold(cx) else { return };
-    let Ok(Some(notice)) = file.load() else { return };
-    let _ = file.remove();
+fn tell(cx: &Context, reply: &mut Reply) {
+    let Some(notice) = Notice::take(cx).filter(|_| cx.is_on(&NOTICE)) else { return };
     let what = describe(cx, &[&notice.saved[..], &notice.unsaved[..]].concat());
     let mut message = match &notice.background_command {
         None => format!("hookkit: this command {what}, which git did not hold."),

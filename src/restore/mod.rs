@@ -1,5 +1,7 @@
-//! Carries out an offer. Whatever is overwritten is saved first, each file is replaced in one
-//! step, and nothing is ever deleted.
+//! Brings back what `hookkit undo` offers. Whatever is overwritten is saved first, each file is
+//! replaced in one step, and nothing is ever deleted.
+
+pub mod preview;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use tempfile::TempPath;
 
-use super::preview::{Preview, Previewer};
+use self::preview::{Preview, Previewer};
 use crate::context::Context;
 use crate::os::{self, Stamp};
 use crate::repo::status::WorktreeState;
