@@ -6,8 +6,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::Result;
-
 use crate::config::Config;
 use crate::event::Origin;
 use crate::project::Project;
@@ -17,6 +15,17 @@ use crate::state::session::Session;
 use crate::verdict::{Level, Rule};
 use crate::{env, os, paths, text};
 
+/// How the guard is wired into the agent. Checks ask here, and so need to know no agent.
+#[derive(Clone, Copy, Debug)]
+pub struct Wiring {
+    /// The files that this session's hooks can come from, resolved.
+    pub settings_files: fn(&Context) -> Vec<PathBuf>,
+    /// Whether a settings file holds the guard, in a form that would run.
+    pub holds_guard: fn(&Path) -> bool,
+    /// Whether all that is uncommitted in a file is what `init` wrote, and would write again.
+    pub is_only_ours: fn(&Context, &Path) -> bool,
+}
+
 #[derive(Debug)]
 pub struct Context {
     /// Its folders have symlinks resolved.
@@ -25,6 +34,7 @@ pub struct Context {
     pub state: StateDir,
     pub project: Project,
     pub repos: Repos,
+    pub wiring: Wiring,
     /// `None` outside a live session, where nothing is recorded.
     pub session: Option<Session>,
     /// Which paths a tool has marked as its folders, since each file below would ask again.
@@ -33,11 +43,7 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(origin: Origin) -> Result<Self> {
-        Ok(Self::with_home(origin, env::home()?))
-    }
-
-    pub fn with_home(mut origin: Origin, home: PathBuf) -> Self {
+    pub fn new(mut origin: Origin, home: PathBuf, wiring: Wiring) -> Self {
         let same_folder = origin.project_dir == origin.cwd;
         origin.cwd = paths::physical(&origin.cwd);
         origin.project_dir =
@@ -52,16 +58,11 @@ impl Context {
             state,
             project,
             repos,
+            wiring,
             session,
             marked_folders: RefCell::default(),
             temporary_roots: OnceCell::new(),
         }
-    }
-
-    /// For a command that a person or an agent runs in `folder`.
-    pub fn at(folder: &Path) -> Result<Self> {
-        let (cwd, project_dir) = (folder.to_path_buf(), folder.to_path_buf());
-        Self::new(Origin { cwd, project_dir, attended: true, ..Origin::default() })
     }
 
     pub fn config(&self) -> &Config {

@@ -12,7 +12,7 @@ pub use crate::programs::git::GitEffect;
 pub use crate::programs::hazard::Hazard;
 pub use crate::programs::hookkit::HookkitEffect;
 pub use crate::programs::search::Search;
-use crate::syntax::Unreadable;
+pub use crate::syntax::Unreadable;
 
 #[derive(Clone, Debug)]
 pub struct Step {

@@ -1,6 +1,6 @@
 //! What an agent tells a hook and what the hook answers, in no one agent's format.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::verdict::Decision;
 
@@ -26,7 +26,14 @@ pub struct Origin {
     pub attended: bool,
 }
 
-#[derive(Clone, Debug)]
+impl Origin {
+    /// For a command that a person or an agent runs in `folder`.
+    pub fn at(folder: &Path) -> Self {
+        Self { cwd: folder.into(), project_dir: folder.into(), attended: true, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Subagent {
     pub id: String,
     pub kind: String,
@@ -36,7 +43,10 @@ pub struct Subagent {
 pub enum Event {
     BeforeTool(ToolCall),
     AfterTool(ToolCall, ToolResult),
-    Prompt(String),
+    /// A person has written to the agent.
+    Prompt,
+    /// Background tasks have ended, each with this id and in this way.
+    TasksEnded(Vec<(String, Ending)>),
     Stop(Stop),
     SessionStart {
         after_compaction: bool,

@@ -183,12 +183,8 @@ pub fn real(place: &Workplace, args: &Args) {
     let text = std::fs::read_to_string(args.commands.as_ref().unwrap()).unwrap();
     let rows = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let commands: Vec<_> = rows.map(|row| row["command"].as_str().unwrap().to_owned()).collect();
-    let origin = hookkit::event::Origin {
-        cwd: place.repo.clone(),
-        project_dir: place.repo.clone(),
-        ..Default::default()
-    };
-    let cx = hookkit::context::Context::with_home(origin, place.repo.parent().unwrap().into());
+    let (origin, home) = (hookkit::event::Origin::at(&place.repo), place.repo.parent().unwrap());
+    let cx = hookkit::context::Context::new(origin, home.into(), hookkit::install::WIRING);
     let (read_only, others): (Vec<_>, Vec<_>) = commands.iter().partition(|&command| {
         let action = hookkit::event::Action::Shell {
             dialect: hookkit::event::Dialect::Posix,

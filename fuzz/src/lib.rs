@@ -30,8 +30,7 @@ pub fn project() -> PathBuf {
 
 /// Has the guard judge an action, and checks that its answer is one JSON object or nothing.
 pub fn judge(action: &Action) {
-    let origin = Origin { cwd: project(), project_dir: project(), ..Origin::default() };
-    let cx = Context::with_home(origin, HOME.path().to_path_buf());
+    let cx = Context::new(Origin::at(&project()), HOME.path().into(), hookkit::install::WIRING);
     let reply = hooks::explain(&cx.origin, &hooks::judge(&cx, action));
     let line = answer::render(payload::GUARD_EVENT, &reply);
     assert!(line.is_empty() || line.parse::<serde_json::Value>().unwrap().is_object());

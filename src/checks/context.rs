@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::{done, flow};
-use crate::claude::shell;
 use crate::context::Context;
 use crate::event::Reply;
 use crate::repo::Repo;
@@ -21,10 +20,8 @@ const SUMMARY: Rule = Rule {
 pub const RULES: &[&Rule] = &[&SUMMARY];
 
 pub fn at_start(cx: &Context, reply: &mut Reply) -> Result<()> {
-    // Other checks' messages name `hookkit` commands, so this holds even when the summary is off.
-    let on_path = shell::add_to_path(&cx.state.bin_dir());
     if !cx.is_on(&SUMMARY) {
-        return on_path;
+        return Ok(());
     }
     let repo = cx.checkout_of(&cx.origin.cwd).or_else(|| cx.project.repo.clone());
     let parts = [
@@ -36,7 +33,7 @@ pub fn at_start(cx: &Context, reply: &mut Reply) -> Result<()> {
     ];
     let known: Vec<_> = parts.iter().flatten().flatten().map(String::as_str).collect();
     reply.to_agent.extend((!known.is_empty()).then(|| known.join("\n")));
-    parts.into_iter().find_map(Result::err).map_or(on_path, Err)
+    parts.into_iter().find_map(Result::err).map_or(Ok(()), Err)
 }
 
 fn git(repo: &Repo) -> Result<String> {

@@ -9,8 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::{handoff, turn};
-use crate::claude::notification;
+use super::turn;
 use crate::context::Context;
 use crate::event::{Reply, Stop};
 use crate::os::{self, Stamp};
@@ -67,13 +66,8 @@ impl Nudges {
     }
 }
 
-pub fn at_prompt(cx: &Context, prompt: &str) -> Result<()> {
-    match nudges(cx) {
-        Some(nudges) if nudges.path().exists() && notification::ended_tasks(prompt).is_none() => {
-            nudges.update(|nudges| nudges.since_prompt = 0)
-        }
-        _ => Ok(()),
-    }
+pub fn at_prompt(cx: &Context) -> Result<()> {
+    nudges(cx).map_or(Ok(()), |nudges| nudges.amend(|nudges| nudges.since_prompt = 0))
 }
 
 pub fn at_stop(cx: &Context, stop: &Stop, reply: &mut Reply) -> Result<()> {
@@ -81,9 +75,7 @@ pub fn at_stop(cx: &Context, stop: &Stop, reply: &mut Reply) -> Result<()> {
         return Ok(());
     }
     let (Some(nudges), Some((root, flow))) = (nudges(cx), worked_on(cx)?) else { return Ok(()) };
-    if handoff::usage_if_due(cx)?.is_some() {
-        return Ok(());
-    }
+
     let progress = progress(cx, &root, &flow)?;
     match nudges.update(|nudges| nudges.take(progress))? {
         Ok(()) => {

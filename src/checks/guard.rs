@@ -1,9 +1,8 @@
 //! What the guard cannot judge, and so does not let through.
 
 use crate::context::Context;
-use crate::effect::{self, Effect, Step};
+use crate::effect::{self, Effect, Step, Unreadable};
 use crate::limits::Limit;
-use crate::syntax::Unreadable;
 use crate::text;
 use crate::verdict::{Finding, Level, Rule};
 

@@ -1,12 +1,12 @@
 //! Write things down before the context runs out.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
 use super::turn;
-use crate::claude::usage;
 use crate::context::Context;
 use crate::event::{Reply, Stop};
 use crate::state::document::Document;
@@ -40,17 +40,26 @@ impl Asked {
     }
 }
 
-pub fn at_stop(cx: &Context, stop: &Stop, reply: &mut Reply) -> Result<()> {
-    let Some(asked) = asked(cx).filter(|_| !stop.background_tasks_running) else { return Ok(()) };
-    let due = usage_if_due(cx)?;
-    if let (true, Some(tokens)) = (asked.update(|asked| asked.take(due.is_some()))?, due) {
+/// Returns whether a handoff is due. `tokens_used` reads the main thread's usage from a transcript.
+pub fn at_stop(
+    cx: &Context,
+    stop: &Stop,
+    tokens_used: fn(&Path) -> io::Result<u64>,
+    reply: &mut Reply,
+) -> Result<bool> {
+    let asked = asked(cx).filter(|_| !stop.background_tasks_running);
+    let (Some(asked), Some(transcript)) = (asked, &cx.origin.transcript) else { return Ok(false) };
+    let tokens =
+        tokens_used(transcript).with_context(|| format!("cannot read {}", transcript.display()))?;
+    let is_due = tokens >= cx.config().handoff.tokens;
+    if asked.update(|asked| asked.take(is_due))? {
         let file = cx.show(&file(cx));
         let facts = format!("This session has used {tokens} tokens, so {file} is due a refresh.");
         let advice = "Write down the goal, what is done, what is left, the decisions made and how \
                       to check the work, so that a new session can go on from it. Then end the turn.";
         turn::send_back(cx, &DUE, &facts, advice, reply);
     }
-    Ok(())
+    Ok(is_due)
 }
 
 pub fn at_start(cx: &Context, after_compaction: bool, reply: &mut Reply) -> Result<()> {
@@ -70,16 +79,6 @@ pub fn at_start(cx: &Context, after_compaction: bool, reply: &mut Reply) -> Resu
 pub fn describe(cx: &Context) -> Option<String> {
     let tokens = cx.config().handoff.tokens;
     is_on(cx).then(|| format!("asks for {} at {tokens} tokens", cx.show(&file(cx))))
-}
-
-/// The main thread's usage, once that has reached the threshold.
-pub fn usage_if_due(cx: &Context) -> Result<Option<u64>> {
-    let Some(transcript) = cx.origin.transcript.as_ref().filter(|_| is_on(cx)) else {
-        return Ok(None);
-    };
-    let tokens = usage::latest(transcript)
-        .with_context(|| format!("cannot read {}", transcript.display()))?;
-    Ok((tokens >= cx.config().handoff.tokens).then_some(tokens))
 }
 
 fn is_on(cx: &Context) -> bool {

@@ -2,7 +2,7 @@
 
 pub mod answer;
 mod json_text;
-pub mod notification;
+mod notification;
 pub mod payload;
 pub mod settings;
 pub mod shell;

@@ -3,7 +3,7 @@
 use crate::event::Ending;
 
 /// The id and ending of each task that `prompt` reports on, or `None` if a person wrote it.
-pub fn ended_tasks(prompt: &str) -> Option<Vec<(&str, Ending)>> {
+pub fn ended_tasks(prompt: &str) -> Option<Vec<(String, Ending)>> {
     let notices = prompt.trim_start().strip_prefix("<task-notification>")?;
     let tasks = notices.split("<task-notification>").filter_map(|notice| {
         let ending = match element(notice, "status")? {
@@ -11,7 +11,7 @@ pub fn ended_tasks(prompt: &str) -> Option<Vec<(&str, Ending)>> {
             "failed" => Ending::Failed,
             _ => Ending::Interrupted,
         };
-        Some((element(notice, "task-id")?, ending))
+        Some((element(notice, "task-id")?.to_owned(), ending))
     });
     Some(tasks.collect())
 }

@@ -8,6 +8,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::json_text::Text;
+use super::notification;
 use crate::event::{
     Action, Dialect, Edit, Ending, Event, Origin, Request, Stop, Subagent, TextSearch, ToolCall,
     ToolResult,
@@ -73,7 +74,10 @@ impl<'a> Payload<'a> {
             name if is_guarded(name) => Event::BeforeTool(self.tool_call()?),
             "PostToolUse" => Event::AfterTool(self.tool_call()?, self.tool_result()),
             "PostToolUseFailure" => Event::AfterTool(self.tool_call()?, self.tool_failure()?),
-            "UserPromptSubmit" => Event::Prompt(text("prompt", self.prompt)?.unwrap_or_default()),
+            "UserPromptSubmit" => {
+                let prompt = text("prompt", self.prompt)?.unwrap_or_default();
+                notification::ended_tasks(&prompt).map_or(Event::Prompt, Event::TasksEnded)
+            }
             "Stop" => Event::Stop(self.stop()?),
             "SessionStart" => Event::SessionStart {
                 after_compaction: text("source", self.source)?

@@ -7,7 +7,6 @@ use anyhow::Result;
 use console::style;
 
 use super::output;
-use crate::context::Context;
 use crate::event::{Action, Dialect, Subagent};
 use crate::verdict::Decision;
 use crate::{hooks, text};
@@ -31,8 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let mut cx = Context::at(folder)?;
-    cx.origin.subagent = args.subagent.then(|| Subagent { id: String::new(), kind: String::new() });
+    let mut cx = super::context_at(folder)?;
+    cx.origin.subagent = args.subagent.then(Subagent::default);
     let command =
         if args.command == "-" { text::read("/dev/stdin".as_ref())? } else { args.command.clone() };
     let dialect = if args.powershell { Dialect::PowerShell } else { Dialect::Posix };

@@ -7,7 +7,6 @@ use anyhow::Result;
 use console::style;
 
 use super::output;
-use crate::context::Context;
 use crate::stack::{detect, lockfiles};
 use crate::{os, text};
 
@@ -20,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let cx = Context::at(folder)?;
+    let cx = super::context_at(folder)?;
     let stack = detect::detect(&cx, &cx.project.root);
     for (file, why) in &stack.malformed {
         let why = why.lines().next().unwrap_or_default();

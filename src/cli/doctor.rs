@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let cx = install::context_at(folder)?;
+    let cx = super::project_context(folder)?;
     let mut fixed = Vec::new();
     if args.fix {
         let _lock = install::lock(&cx);

@@ -8,7 +8,6 @@ use serde_json::json;
 
 use super::output;
 use crate::claude::shell;
-use crate::context::Context;
 use crate::state::flow::{Flow, Ledger, Stage, State};
 use crate::text;
 
@@ -99,7 +98,7 @@ fn stage(spec: &str) -> Result<Stage> {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let ledger = Ledger::around(&Context::at(folder)?, folder);
+    let ledger = Ledger::around(&super::context_at(folder)?, folder);
     let hold = |state, hold: &Hold| {
         ledger.change(|flow| flow.set_state(state, hold.reason.clone().or(hold.note.clone())))
     };

@@ -10,7 +10,7 @@ use crate::claude::payload::Payload;
 use crate::context::Context;
 use crate::hooks::{self, Received, watchdog};
 use crate::limits::{Limit, PAYLOAD_BYTES};
-use crate::text;
+use crate::{env, install, text};
 
 /// Answer one hook event (Claude Code calls this)
 ///
@@ -37,7 +37,7 @@ fn answer() -> Result<std::convert::Infallible> {
     let payload = Payload::parse(&json).context("bad payload")?;
     watchdog::answering(&payload.event_name);
     let Some(request) = payload.request().context("bad payload")? else { finish("") };
-    let cx = Context::new(request.origin)?;
+    let cx = Context::new(request.origin, env::home()?, install::WIRING);
     // A payload can be large, and only the team's own hooks need it again.
     let (event_name, json) =
         (payload.event_name, (!cx.config().hooks.is_empty()).then(|| json.into_owned()));

@@ -41,7 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let cx = install::context_at(folder)?;
+    let cx = super::project_context(folder)?;
     let stack = if args.user { Stack::default() } else { detect::detect(&cx, &cx.project.root) };
     if !args.user {
         show_stack(&cx, &stack);
@@ -65,7 +65,7 @@ pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
     let applied = plan.apply()?;
 
     review::heading("Proof");
-    let proof = doctor::prove_guard(&install::context_at(folder)?);
+    let proof = doctor::prove_guard(&super::project_context(folder)?);
     report::show(&proof);
     if !doctor::is_healthy(&proof) {
         applied.take_back()?;

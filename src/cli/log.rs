@@ -10,7 +10,6 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 
 use super::output;
-use crate::context::Context;
 use crate::state::log::{self, Entry};
 use crate::text;
 use crate::verdict::{Decision, check_of};
@@ -41,7 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let mut entries = log::read(&Context::at(folder)?.project.state_dir);
+    let mut entries = log::read(&super::context_at(folder)?.project.state_dir);
     entries.retain(|entry| args.selects(entry));
     let limit = args.limit.unwrap_or(if args.json { usize::MAX } else { USUAL_LIMIT });
     let (earlier, shown) = entries.split_at(entries.len().saturating_sub(limit));

@@ -17,13 +17,15 @@ mod scope;
 mod undo;
 mod uninstall;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use clap::Parser;
 
-use crate::paths;
+use crate::context::Context;
+use crate::event::Origin;
+use crate::{env, install, paths};
 
 /// Claude Code hooks that stop real loss and stay silent otherwise
 #[derive(Debug, Parser)]
@@ -84,4 +86,15 @@ fn dispatch(cli: &Cli) -> Result<ExitCode> {
         Command::Flow(args) => flow::run(args, &folder),
         Command::Completions(args) => completions::run(args, &folder),
     }
+}
+
+fn context_at(folder: &Path) -> Result<Context> {
+    Ok(Context::new(Origin::at(folder), env::home()?, install::WIRING))
+}
+
+/// For a command about the whole project, which shows paths from its root.
+fn project_context(folder: &Path) -> Result<Context> {
+    let mut cx = context_at(folder)?;
+    cx.origin.cwd.clone_from(&cx.project.root);
+    Ok(cx)
 }

@@ -18,7 +18,6 @@ use serde::Serialize;
 
 use super::output;
 use crate::claude::transcript::{self, PastCall};
-use crate::context::Context;
 use crate::event::{Action, Subagent};
 use crate::state::redact;
 use crate::verdict::{Decision, Level, Verdict};
@@ -66,7 +65,7 @@ struct Tally {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let cx = Context::at(folder)?;
+    let cx = super::context_at(folder)?;
     let mut places: Vec<_> = args.transcripts.iter().map(|path| folder.join(path)).collect();
     if places.is_empty() {
         places = transcript::folders_of(&cx);
@@ -141,18 +140,17 @@ fn judge(
     folder: &Path,
     summary: &Mutex<Summary>,
 ) -> Result<()> {
-    let (mut cx, mut last_cwd) = (Context::at(folder)?, None);
+    let (mut cx, mut last_cwd) = (super::context_at(folder)?, None);
     for (call, number) in calls.zip(1_usize..) {
         if number.is_multiple_of(CALLS_PER_CONTEXT) {
-            (cx, last_cwd) = (Context::at(folder)?, None);
+            (cx, last_cwd) = (super::context_at(folder)?, None);
         }
         if call.cwd != last_cwd {
             let existing = call.cwd.as_deref().filter(|cwd| cwd.is_absolute() && cwd.is_dir());
             cx.origin.cwd = paths::physical(existing.unwrap_or(folder));
             last_cwd = call.cwd;
         }
-        let subagent = || Subagent { id: String::new(), kind: String::new() };
-        cx.origin.subagent = call.is_by_subagent.then(subagent);
+        cx.origin.subagent = call.is_by_subagent.then(Subagent::default);
         let verdict = hooks::judge(&cx, &call.action);
         summary.lock().unwrap_or_else(PoisonError::into_inner).count(&verdict);
     }

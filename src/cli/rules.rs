@@ -8,7 +8,6 @@ use console::style;
 use serde::Serialize;
 
 use super::output;
-use crate::context::Context;
 use crate::verdict::Level;
 use crate::{checks, text};
 
@@ -29,7 +28,7 @@ struct Row {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let cx = Context::at(folder)?;
+    let cx = super::context_at(folder)?;
     if let Some(error) = &cx.project.config_error {
         anyhow::bail!("{error}");
     }

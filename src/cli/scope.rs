@@ -81,7 +81,7 @@ fn glob(glob: &str) -> Result<String> {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let cx = Context::at(folder)?;
+    let cx = super::context_at(folder)?;
     let document = scope::document(&cx.project.state_dir);
     let holder = |agent: &Option<String>| {
         agent.clone().map_or_else(|| Holder::worktree(&cx.project.root), Holder::Agent)

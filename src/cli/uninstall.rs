@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
-    let cx = install::context_at(folder)?;
+    let cx = super::project_context(folder)?;
     let reach = Reach { user: args.user, purge: args.purge };
     let plan = removal::plan(&cx, reach)?;
     if plan.is_empty() {

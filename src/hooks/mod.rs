@@ -10,6 +10,7 @@ use anyhow::Result;
 pub use judge::{explain, judge};
 
 use crate::checks::{context, done, flow, format, handoff, scope, undo};
+use crate::claude::{shell, usage};
 use crate::context::Context;
 use crate::event::{Action, Event, Reply, Stop, ToolCall, ToolResult};
 use crate::state::{fired, log};
@@ -33,15 +34,21 @@ pub fn respond(cx: &Context, event: &Event, received: &Received) -> Reply {
             after_tool(cx, call, result, &mut reply);
             team::notify(cx, received, Some(&call.tool), &mut reply);
         }
-        Event::Prompt(prompt) => {
-            attempt(cx, "done", &mut reply, |_| done::at_prompt(cx, prompt));
-            attempt(cx, "flow", &mut reply, |_| flow::at_prompt(cx, prompt));
+        Event::Prompt => {
+            attempt(cx, "done", &mut reply, |_| done::at_prompt(cx));
+            attempt(cx, "flow", &mut reply, |_| flow::at_prompt(cx));
             attempt(cx, "custom", &mut reply, |_| team::at_prompt(cx));
+            team::notify(cx, received, None, &mut reply);
+        }
+        Event::TasksEnded(tasks) => {
+            attempt(cx, "done", &mut reply, |_| done::after_tasks(cx, tasks));
             team::notify(cx, received, None, &mut reply);
         }
         Event::Stop(stop) => at_stop(cx, stop, received, &mut reply),
         Event::SessionStart { after_compaction } => {
             attempt(cx, "context", &mut reply, |reply| context::at_start(cx, reply));
+            // The checks' messages name `hookkit` commands.
+            attempt(cx, "context", &mut reply, |_| shell::add_to_path(&cx.state.bin_dir()));
             attempt(cx, "handoff", &mut reply, |reply| {
                 handoff::at_start(cx, *after_compaction, reply)
             });
@@ -98,12 +105,8 @@ fn subject(action: &Action) -> String {
 }
 
 fn after_tool(cx: &Context, call: &ToolCall, result: &ToolResult, reply: &mut Reply) {
-    let mut changed = Vec::new();
-    attempt(cx, "undo", reply, |reply| {
-        changed = changes::after(cx, call, result)?;
-        undo::after_tool(cx, call, reply);
-        Ok(())
-    });
+    let changed = attempt(cx, "undo", reply, |_| changes::after(cx, call, result));
+    undo::after_tool(cx, call, reply);
     attempt(cx, "scope", reply, |reply| scope::after_tool(cx, &changed, reply));
     attempt(cx, "format", reply, |reply| format::after_tool(cx, &changed, reply));
     attempt(cx, "done", reply, |_| done::after_tool(cx, call, result, &changed));
@@ -111,20 +114,26 @@ fn after_tool(cx: &Context, call: &ToolCall, result: &ToolResult, reply: &mut Re
 
 fn at_stop(cx: &Context, stop: &Stop, received: &Received, reply: &mut Reply) {
     attempt(cx, "format", reply, |reply| format::at_stop(cx, stop, reply));
-    attempt(cx, "handoff", reply, |reply| handoff::at_stop(cx, stop, reply));
+    let is_handoff_due =
+        attempt(cx, "handoff", reply, |reply| handoff::at_stop(cx, stop, usage::latest, reply));
     attempt(cx, "done", reply, |reply| done::at_stop(cx, stop, reply));
-    attempt(cx, "flow", reply, |reply| flow::at_stop(cx, stop, reply));
+    if !is_handoff_due {
+        attempt(cx, "flow", reply, |reply| flow::at_stop(cx, stop, reply));
+    }
     attempt(cx, "custom", reply, |reply| team::at_stop(cx, received, reply));
 }
 
 /// Runs work that guards nothing. If it fails, the user is told and the rest goes on.
-fn attempt(
+fn attempt<T: Default>(
     cx: &Context,
     check: &str,
     reply: &mut Reply,
-    work: impl FnOnce(&mut Reply) -> Result<()>,
-) {
-    let Err(error) = work(reply) else { return };
+    work: impl FnOnce(&mut Reply) -> Result<T>,
+) -> T {
+    let error = match work(reply) {
+        Ok(result) => return result,
+        Err(error) => error,
+    };
     // The cause may name a temporary file, and so differ each time.
     let what = format!("the {check} check failed");
     if state::is_out_of_space(&error) {
@@ -132,6 +141,7 @@ fn attempt(
     } else if cx.is_news(&what) {
         reply.to_user.push(fault_notice(&what, &format!("{error:#}")));
     }
+    T::default()
 }
 
 fn fault_notice(what: &str, why: &str) -> String {

@@ -14,20 +14,18 @@ mod text_file;
 mod watch;
 
 use std::fs::File;
-use std::path::Path;
 
-use anyhow::Result;
-pub use provenance::is_only_ours;
 pub use watch::objection_to_change;
 
-use crate::context::Context;
+use crate::claude::settings::Places;
+use crate::claude::wiring;
+use crate::context::{Context, Wiring};
 
-/// The context of a command run in `folder`. It shows paths from the project's root.
-pub fn context_at(folder: &Path) -> Result<Context> {
-    let mut cx = Context::at(folder)?;
-    cx.origin.cwd.clone_from(&cx.project.root);
-    Ok(cx)
-}
+pub const WIRING: Wiring = Wiring {
+    settings_files: |cx| Places::of(cx).resolved(),
+    holds_guard: wiring::is_wired,
+    is_only_ours: provenance::is_only_ours,
+};
 
 /// Keeps other runs from planning until the result is dropped.
 ///

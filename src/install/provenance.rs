@@ -7,7 +7,6 @@ use super::text_file::TextFile;
 use crate::claude::wiring;
 use crate::context::Context;
 
-/// Whether all that is uncommitted in a file on disk is what `init` wrote, and would write again.
 pub fn is_only_ours(cx: &Context, path: &Path) -> bool {
     if !path.parent().is_some_and(|folder| folder.ends_with(".claude")) {
         return false;

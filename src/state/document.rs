@@ -74,6 +74,14 @@ impl<T: Serialize + DeserializeOwned> Document<T> {
         Ok(result)
     }
 
+    /// As [`Self::update`], but only if it has been written.
+    pub fn amend(&self, change: impl FnOnce(&mut T)) -> Result<()>
+    where
+        T: Default,
+    {
+        if self.path.exists() { self.update(change) } else { Ok(()) }
+    }
+
     pub fn remove(&self) -> Result<()> {
         match fs::remove_file(&self.path) {
             Err(error) if error.kind() != ErrorKind::NotFound => {

@@ -70,6 +70,9 @@ fn a_team_stop_hook_cannot_refuse_without_end() {
     let sandbox = with_hook("Stop", "echo keep going >&2; exit 2");
     let refused = || sandbox.hook("Stop", json!({})).to_agent() == "keep going";
     assert_eq!([refused(), refused(), refused(), refused()], [true, true, true, false]);
+    let notice = "<task-notification><task-id>b1</task-id><status>failed</status>";
+    sandbox.hook("UserPromptSubmit", json!({"prompt": notice}));
+    assert!(!refused());
     sandbox.hook("UserPromptSubmit", json!({"prompt": "next"}));
     assert!(refused());
 }

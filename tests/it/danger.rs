@@ -1,9 +1,8 @@
 //! The `danger` check.
 
-use hookkit::context::Context;
 use hookkit::effect::is_read_only;
 use hookkit::eval;
-use hookkit::event::{Action, Dialect, Origin};
+use hookkit::event::{Action, Dialect};
 
 use crate::support::Sandbox;
 
@@ -100,9 +99,7 @@ fn a_reason_says_once_what_is_at_stake() {
 #[test]
 fn looking_is_known_to_change_nothing() {
     let sandbox = project();
-    let (cwd, project_dir) = (sandbox.repo.clone(), sandbox.repo.clone());
-    let origin = Origin { cwd, project_dir, ..Origin::default() };
-    let cx = Context::with_home(origin, sandbox.home.clone());
+    let cx = sandbox.context();
     for (command, only_reads) in [
         ("kubectl -n shop get pods -o wide", true),
         ("docker ps -a", true),

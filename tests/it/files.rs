@@ -1,8 +1,6 @@
 //! The `files` check, and the models of the ordinary programs.
 
-use hookkit::context::Context;
-use hookkit::effect::{Effect, Step, is_read_only};
-use hookkit::event::{Action, Dialect, Origin};
+use hookkit::effect::{Effect, is_read_only};
 use serde_json::{Value, json};
 
 use crate::support::{Answer, Sandbox, outer_var};
@@ -10,13 +8,6 @@ use crate::support::{Answer, Sandbox, outer_var};
 fn write(sandbox: &Sandbox, path: &str) -> Answer {
     let input = json!({"file_path": sandbox.repo.join(path), "content": "text\n"});
     sandbox.hook("PreToolUse", json!({"tool_name": "Write", "tool_input": input}))
-}
-
-fn steps(sandbox: &Sandbox, command: &str) -> Vec<Step> {
-    let (cwd, project_dir) = (sandbox.repo.clone(), sandbox.repo.clone());
-    let cx =
-        Context::with_home(Origin { cwd, project_dir, ..Origin::default() }, sandbox.home.clone());
-    hookkit::eval::steps(&cx, &Action::Shell { dialect: Dialect::Posix, command: command.into() })
 }
 
 #[track_caller]
@@ -148,6 +139,19 @@ fn settings_are_known_through_a_link() {
 }
 
 #[test]
+fn settings_are_known_in_a_config_folder_that_has_moved() {
+    let sandbox = Sandbox::with_files(&[]);
+    let moved = sandbox.home.join("work-claude");
+    for (name, is_stopped) in [("settings.json", true), ("notes.json", false)] {
+        let call = json!({"tool_name": "Write", "tool_input": {"file_path": moved.join(name)}});
+        let payload = sandbox.payload("PreToolUse", call).to_string();
+        let mut hook = sandbox.hook_command();
+        let ran = crate::support::run(hook.env("CLAUDE_CONFIG_DIR", &moved), payload.as_bytes());
+        assert_eq!(ran.stdout.contains("files.guard"), is_stopped, "{name}");
+    }
+}
+
+#[test]
 fn the_last_copy_of_the_wiring_stays() {
     let sandbox = Sandbox::with_files(&[("README.md", "a")]);
     sandbox.hookkit(&["init", "--yes"]).ok();
@@ -192,7 +196,7 @@ fn looking_is_known_to_be_read_only() {
         "curl -s -o /dev/null -w '%{http_code}' example.com | jq -r --arg a b .a",
         "tar tzf a.tgz; unzip -l a.zip; zcat a.gz | xxd | diff - src/a.go; rsync -n a b",
     ] {
-        assert!(is_read_only(&steps(&sandbox, command)), "{command}");
+        assert!(is_read_only(&sandbox.steps(command)), "{command}");
     }
     for command in [
         "sed -ni p src/a.go",
@@ -200,7 +204,7 @@ fn looking_is_known_to_be_read_only() {
         "find . -exec gofmt -w {} +",
         "awk '{print | \"sh\"}'",
     ] {
-        assert!(!is_read_only(&steps(&sandbox, command)), "{command}");
+        assert!(!is_read_only(&sandbox.steps(command)), "{command}");
     }
 }
 
@@ -219,7 +223,7 @@ fn samples_that_only_look_are_known_to_be_read_only() {
         let sample: Value = serde_json::from_str(line).unwrap();
         let command = sample["command"].as_str().unwrap();
         let plain = command.replace("2>&1", "").replace("2>/dev/null", "");
-        let steps = steps(&sandbox, command);
+        let steps = sandbox.steps(command);
         if steps.iter().all(is_reader) && !["sed -i", ">"].iter().any(|it| plain.contains(it)) {
             assert!(is_read_only(&steps), "{command}");
             looks += 1;

@@ -4,9 +4,6 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hookkit::context::Context;
-use hookkit::event::Origin;
-use hookkit::install::is_only_ours;
 use hookkit::os;
 use serde_json::Value;
 
@@ -453,18 +450,13 @@ fn nothing_of_ours_makes_an_ordinary_command_stop() {
 #[test]
 fn what_init_wrote_is_told_from_the_users_work() {
     let sandbox = Sandbox::with_files(&[(SHARED, THEIRS)]).installed();
-    let origin = Origin {
-        cwd: sandbox.repo.clone(),
-        project_dir: sandbox.repo.clone(),
-        ..Origin::default()
-    };
-    let cx = Context::with_home(origin, sandbox.home.clone());
+    let cx = sandbox.context();
     for (file, old, new) in
         [(SHARED, "ls:*", "cat:*"), (LOCAL, "{", r#"{"model": "x","#), (CONFIG, "[]", "['a']")]
     {
-        assert!(is_only_ours(&cx, &sandbox.repo.join(file)), "{file}");
+        assert!((cx.wiring.is_only_ours)(&cx, &sandbox.repo.join(file)), "{file}");
         sandbox.write(file, sandbox.read(file).replacen(old, new, 1));
-        assert!(!is_only_ours(&cx, &sandbox.repo.join(file)), "{file}");
+        assert!(!(cx.wiring.is_only_ours)(&cx, &sandbox.repo.join(file)), "{file}");
     }
 }
 

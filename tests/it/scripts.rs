@@ -1,8 +1,6 @@
 //! Effects inside inline code, script files and tasks.
 
-use hookkit::context::Context;
-use hookkit::effect::{self, Effect, Step};
-use hookkit::event::{Action, Dialect, Origin};
+use hookkit::effect::{self, Effect};
 use serde_json::json;
 
 use crate::support::Sandbox;
@@ -85,13 +83,6 @@ fn with_tasks() -> Sandbox {
     sandbox
 }
 
-fn steps(sandbox: &Sandbox, command: &str) -> Vec<Step> {
-    let (cwd, project_dir) = (sandbox.repo.clone(), sandbox.repo.clone());
-    let cx =
-        Context::with_home(Origin { cwd, project_dir, ..Origin::default() }, sandbox.home.clone());
-    hookkit::eval::steps(&cx, &Action::Shell { dialect: Dialect::Posix, command: command.into() })
-}
-
 #[test]
 fn python() {
     Sandbox::fixture().assert_cases("python");
@@ -150,7 +141,7 @@ fn only_code_that_is_understood_is_read_only() {
         ("perl -e 'symlink 1, 2'", false),
         ("npm ci", false),
     ] {
-        assert_eq!(effect::is_read_only(&steps(&sandbox, command)), expected, "{command}");
+        assert_eq!(effect::is_read_only(&sandbox.steps(command)), expected, "{command}");
     }
 }
 

@@ -8,7 +8,6 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use hookkit::config::Undo;
-use hookkit::context::Context;
 use hookkit::event::Action;
 use hookkit::state::StateDir;
 use hookkit::state::session::Session;
@@ -111,7 +110,7 @@ fn what_is_too_large_is_listed_and_never_counts_as_saved() {
     let sandbox = with_bounds("max_file_mb = 1");
     sandbox.write("big", vec![b'x'; (1 << 20) + 1]);
     sandbox.write("small", "kept");
-    let cx = Context::with_home(origin_in(&sandbox), sandbox.home.clone());
+    let cx = sandbox.context();
     let holds = |name| hookkit::checks::undo::holds(&cx, &sandbox.repo.join(name));
     assert!(holds("small") && !holds("big"));
     sandbox.call(OPAQUE, "");
@@ -122,11 +121,6 @@ fn what_is_too_large_is_listed_and_never_counts_as_saved() {
     assert!(sandbox.call(OPAQUE, "rm big small").to_user().contains("could not hold big"));
     assert_eq!(sandbox.hookkit(&["undo", "--yes"]).code, 1);
     assert_eq!(sandbox.read("small"), "kept");
-}
-
-fn origin_in(sandbox: &Sandbox) -> hookkit::event::Origin {
-    let (cwd, project_dir) = (sandbox.repo.clone(), sandbox.repo.clone());
-    hookkit::event::Origin { cwd, project_dir, ..Default::default() }
 }
 
 #[test]
@@ -357,7 +351,7 @@ fn an_agent_clears_its_own_files_without_asking() {
 #[ignore = "needs samples"]
 fn half_of_the_samples_are_known_to_be_read_only() {
     let sandbox = Sandbox::fixture();
-    let cx = Context::with_home(origin_in(&sandbox), sandbox.home.clone());
+    let cx = sandbox.context();
     let samples = sandbox
         .read(Path::new(&outer_var("HOOKKIT_SAMPLES").unwrap()).join("agent-commands.jsonl"));
     let is_read_only = |line: &&str| {

@@ -21,11 +21,10 @@ use self::plan::Plan;
 use self::record::Record;
 use super::turn;
 use crate::changes::Change;
-use crate::claude::notification;
 use crate::config::TestEntry;
 use crate::context::Context;
 use crate::effect::Step;
-use crate::event::{Action, Reply, Stop, ToolCall, ToolResult};
+use crate::event::{Action, Ending, Reply, Stop, ToolCall, ToolResult};
 use crate::state::document::Document;
 use crate::verdict::{Level, Rule};
 use crate::{os, state, text};
@@ -73,12 +72,12 @@ pub fn after_tool(
     })
 }
 
-pub fn at_prompt(cx: &Context, prompt: &str) -> Result<()> {
-    let Some(record) = record(cx).filter(|record| record.path().exists()) else { return Ok(()) };
-    record.update(|record| match notification::ended_tasks(prompt) {
-        Some(tasks) => tasks.iter().for_each(|(id, ending)| record.note_task_end(id, ending)),
-        None => record.nudged_since_prompt = false,
-    })
+pub fn at_prompt(cx: &Context) -> Result<()> {
+    amend(cx, |record| record.nudged_since_prompt = false)
+}
+
+pub fn after_tasks(cx: &Context, ended: &[(String, Ending)]) -> Result<()> {
+    amend(cx, |record| ended.iter().for_each(|(id, ending)| record.note_task_end(id, ending)))
 }
 
 pub fn at_stop(cx: &Context, stop: &Stop, reply: &mut Reply) -> Result<()> {
@@ -122,6 +121,10 @@ fn checkout_root(cx: &Context, path: &Path) -> Option<PathBuf> {
 
 fn record(cx: &Context) -> Option<Document<Record>> {
     document(cx, "done")
+}
+
+fn amend(cx: &Context, change: impl FnOnce(&mut Record)) -> Result<()> {
+    record(cx).map_or(Ok(()), |record| record.amend(change))
 }
 
 /// A file of its own for each call, so that a call without tests never reads the record.

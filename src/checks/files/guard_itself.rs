@@ -1,16 +1,15 @@
 //! The settings, config, binary and state that keep the guard running.
 
 use std::cell::LazyCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::change::{Change, How};
 use super::ends_with_names;
 use crate::checks::loss;
-use crate::claude::wiring;
+use crate::config;
 use crate::context::Context;
 use crate::effect::{Effect, HookkitEffect, Spelling, Step};
 use crate::verdict::{Finding, Level, Rule};
-use crate::{config, paths};
 
 pub(super) const GUARD: Rule = Rule {
     id: "files.guard",
@@ -31,7 +30,7 @@ pub(super) fn judge(cx: &Context, change: &Change) -> Option<Finding> {
     let is_guard = match change.how {
         // The committed settings are the last copy that teammates have.
         How::Removed(spelling) => {
-            let is_shared_wiring = ends_with_names(path, SETTINGS) && wiring::is_wired(path);
+            let is_shared_wiring = ends_with_names(path, SETTINGS) && (cx.wiring.holds_guard)(path);
             let is_aimed =
                 *spelling != Spelling::Found && (is_config || is_hook || is_shared_wiring);
             is_state || (is_aimed && change.exists())
@@ -56,22 +55,9 @@ fn is_settings(cx: &Context, path: &Path) -> bool {
     // People link their settings from a folder of dotfiles, where they have another name.
     let is_linked = || {
         path.extension().is_some_and(|extension| extension == "json")
-            && settings_files(cx).iter().any(|file| file == path)
+            && (cx.wiring.settings_files)(cx).iter().any(|file| file == path)
     };
     names.any(|name| ends_with_names(path, name)) || is_linked()
-}
-
-/// The files that this session's hooks can come from, resolved.
-fn settings_files(cx: &Context) -> Vec<PathBuf> {
-    let project = &cx.project;
-    let mut files = vec![
-        project.root.join(SETTINGS),
-        project.root.join(LOCAL_SETTINGS),
-        project.main_checkout.join(LOCAL_SETTINGS),
-        cx.home.join(SETTINGS),
-    ];
-    files.dedup();
-    files.iter().map(|file| paths::physical(file)).collect()
 }
 
 /// A step that ends the guard without writing to any of its files.
@@ -94,7 +80,7 @@ pub(super) fn last_copy_taken(cx: &Context, steps: &[Step]) -> Option<Finding> {
     let mut takers =
         steps.iter().filter(|step| step.is_live() && may_take(&step.effect)).peekable();
     takers.peek()?;
-    let mut copies = settings_files(cx);
+    let mut copies = (cx.wiring.settings_files)(cx);
     copies.retain(|file| file.exists());
     let by_git = LazyCell::new(|| loss::touched_by_git(cx, steps));
     let takes = |step: &Step, file: &Path| match &step.effect {
@@ -108,8 +94,10 @@ pub(super) fn last_copy_taken(cx: &Context, steps: &[Step]) -> Option<Finding> {
     let mut taken = Vec::new();
     for step in takers {
         let before = taken.len();
-        taken.extend(copies.extract_if(.., |file| takes(step, file) && wiring::is_wired(file)));
-        if taken.len() > before && !copies.iter().any(|file| wiring::is_wired(file)) {
+        taken.extend(
+            copies.extract_if(.., |file| takes(step, file) && (cx.wiring.holds_guard)(file)),
+        );
+        if taken.len() > before && !copies.iter().any(|file| (cx.wiring.holds_guard)(file)) {
             let reason = format!(
                 "would take away {}, the last copy of hookkit's wiring, and every guard with it. \
                  Leave `.claude` out of it.",

@@ -7,7 +7,6 @@ use std::rc::Rc;
 
 use super::ledger::{Blow, Kind, Loss, Work, WorkId};
 use super::replay::{Replay, Result};
-use crate::install;
 use crate::repo::Repo;
 use crate::repo::status::WorktreeState;
 use crate::stack::rebuildable;
@@ -57,7 +56,7 @@ impl Replay<'_> {
             || work.path.symlink_metadata().is_ok_and(|meta| !meta.is_symlink() && meta.len() > 0);
         Ok(match (&work.kind, &work.repo) {
             // `files` objects if that takes the last copy of the wiring.
-            _ if is_on_disk(work) && install::is_only_ours(self.cx, &work.path) => false,
+            _ if is_on_disk(work) && (self.cx.wiring.is_only_ours)(self.cx, &work.path) => false,
             (Kind::Untracked, _) => {
                 has_contents() && !rebuildable::is_surely_output(self.cx, &work.path)
             }

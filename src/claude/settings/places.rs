@@ -1,5 +1,6 @@
 //! Where the client looks for settings, and which client this machine has.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::context::Context;
@@ -49,12 +50,22 @@ impl Places {
 
     /// What that session or one at the top of the work tree loads.
     pub fn all(&self) -> Vec<&Path> {
-        distinct([&self.shared, &self.local, &self.user].into_iter().chain(&self.at_start))
+        distinct(self.each())
+    }
+
+    /// The same files, with symlinks resolved.
+    pub fn resolved(&self) -> Vec<PathBuf> {
+        let files: BTreeSet<_> = self.each().collect();
+        files.into_iter().map(|file| paths::physical(file)).collect()
+    }
+
+    fn each(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.shared, &self.local, &self.user].into_iter().chain(&self.at_start)
     }
 }
 
 fn distinct<'p>(files: impl Iterator<Item = &'p PathBuf>) -> Vec<&'p Path> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = BTreeSet::new();
     files.filter(|file| seen.insert(paths::physical(file))).map(PathBuf::as_path).collect()
 }
 

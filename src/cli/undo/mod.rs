@@ -9,7 +9,6 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 
 use super::{output, prompt};
-use crate::context::Context;
 use crate::restore::restore;
 use crate::state::snapshots::offer::{Offer, find_store};
 use crate::{changes, paths};
@@ -43,7 +42,7 @@ pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
     let id = args.operands.first().and_then(|first| first.to_str()?.parse::<u64>().ok());
     let paths = args.operands.iter().skip(id.is_some().into());
     let paths: Vec<_> = paths.map(|path| without_following(&folder.join(path))).collect();
-    let cx = Context::at(folder)?;
+    let cx = super::context_at(folder)?;
     let store = find_store(&cx, &cx.origin.cwd, &paths);
     // A store that cannot be written can still be read.
     let _ = changes::settle_last_call(&cx, &store);

@@ -10,6 +10,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use hookkit::context::Context;
+use hookkit::effect::Step;
+use hookkit::event::{Action, Dialect, Origin};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -169,6 +172,19 @@ impl Sandbox {
     #[track_caller]
     pub fn set_up(&self, script: &str) {
         run(self.command("sh").args(["-ec", script]), b"").ok();
+    }
+
+    /// What the library's checks would be given for a call at the top of the repository.
+    pub fn context(&self) -> Context {
+        Context::new(Origin::at(&self.repo), self.home.clone(), hookkit::install::WIRING)
+    }
+
+    /// The steps of a shell command, which is not run.
+    pub fn steps(&self, command: &str) -> Vec<Step> {
+        hookkit::eval::steps(
+            &self.context(),
+            &Action::Shell { dialect: Dialect::Posix, command: command.into() },
+        )
     }
 
     pub fn hookkit(&self, args: &[&str]) -> Ran {
