@@ -10,6 +10,7 @@ pub mod cli;
 pub mod config;
 pub mod context;
 pub mod credentials;
+pub mod doctor;
 pub mod effect;
 pub mod env;
 pub mod eval;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::config::{self, Config, ConfigError, UnknownKey};
 use crate::repo::{Repo, Repos};
 use crate::state::{StateDir, trust};
+use crate::verdict::Rule;
 
 #[derive(Debug)]
 pub struct Project {
@@ -22,7 +23,8 @@ pub struct Project {
     /// The defaults while `config_error` is set.
     pub config: Config,
     pub config_error: Option<ConfigError>,
-    pub unknown_keys: Vec<UnknownKey>,
+    unknown_keys: Vec<UnknownKey>,
+    rule_ids: Vec<(&'static str, String)>,
     /// Whether a config file exists.
     pub configured: bool,
 }
@@ -47,8 +49,21 @@ impl Project {
             config: if trusted { loaded.config } else { loaded.config.only_tightening() },
             config_error: loaded.error,
             unknown_keys: loaded.unknown_keys,
+            rule_ids: loaded.rule_ids,
             configured: loaded.found,
             repo,
         }
+    }
+
+    /// The keys in the config that the schema lacks, and the ids that none of `rules` has.
+    pub fn unknown_keys(
+        &self,
+        rules: impl Iterator<Item = &'static Rule> + Clone,
+    ) -> Vec<UnknownKey> {
+        let ids = self
+            .rule_ids
+            .iter()
+            .filter_map(|(file, id)| UnknownKey::among_rules(file, id, rules.clone()));
+        self.unknown_keys.iter().cloned().chain(ids).collect()
     }
 }

@@ -19,7 +19,7 @@ pub mod undo;
 use crate::verdict::Rule;
 
 /// Every built-in rule, in the order of the manual.
-pub fn rules() -> impl Iterator<Item = &'static Rule> {
+pub fn rules() -> impl Iterator<Item = &'static Rule> + Clone {
     [
         danger::RULES,
         loss::RULES,

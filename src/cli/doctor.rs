@@ -9,7 +9,7 @@ use console::style;
 use serde_json::{Map, Value, json};
 
 use super::{output, review};
-use crate::install::doctor::{self, Diagnosis, Status};
+use crate::doctor::{self, Diagnosis, Status};
 use crate::install::plan::Kind;
 use crate::install::{self, setup};
 use crate::text;

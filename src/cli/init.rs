@@ -9,7 +9,7 @@ use console::style;
 use super::review::{self, Consent};
 use super::{doctor as report, output, prompt};
 use crate::context::Context;
-use crate::install::doctor::{self, placed};
+use crate::doctor::{self, placed};
 use crate::install::plan::{Kind, Plan};
 use crate::install::setup::{self, Audience, Choices, SwitchedOff};
 use crate::stack::detect::{self, Stack};

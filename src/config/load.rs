@@ -21,6 +21,8 @@ pub struct Loaded {
     pub found: bool,
     pub error: Option<ConfigError>,
     pub unknown_keys: Vec<UnknownKey>,
+    /// Each file with a rule or a check that it names.
+    pub rule_ids: Vec<(&'static str, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -74,6 +76,9 @@ fn try_load(folders: &[&Path]) -> Result<Loaded, ConfigError> {
     for (file, text) in [(FILE, &shared), (LOCAL_FILE, &local)] {
         if let Some(text) = text {
             loaded.config = parse(file, text, &mut loaded.unknown_keys)?;
+            let Config { rules, exceptions, .. } = &loaded.config;
+            let ids = rules.keys().chain(exceptions.iter().map(|exception| &exception.rule));
+            loaded.rule_ids.extend(ids.map(|id| (file, id.clone())));
         }
     }
     if let (Some(shared), Some(local)) = (shared, local) {
@@ -113,7 +118,7 @@ fn parse(
     let config: Config = Deserializer::parse(text)
         .and_then(|toml| serde_ignored::deserialize(toml, note))
         .map_err(|error| ConfigError::in_text(file, text, &error))?;
-    unknown_keys.extend(UnknownKey::among_rules(file.as_ref(), &config));
+
     match config
         .exceptions
         .iter()

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::Config;
-use crate::verdict::check_of;
-use crate::{checks, text};
+use crate::text;
+use crate::verdict::{Rule, check_of};
 
 /// Every key of the schema, for suggesting a near miss.
 const KEYS: &str = "args branches command done event evidence exception file formatter \
@@ -42,21 +41,20 @@ impl UnknownKey {
         Self { file: file.into(), key, near_miss }
     }
 
-    /// The ids in `[rules]` and in exceptions that name no rule and no check.
-    pub(super) fn among_rules(file: &Path, config: &Config) -> Vec<Self> {
-        let known = || checks::rules().flat_map(|rule| [rule.id, check_of(rule.id)]);
-        let named =
-            config.rules.keys().chain(config.exceptions.iter().map(|exception| &exception.rule));
+    /// An id in `[rules]` or in an exception, unless it names one of `rules` or its check.
+    pub fn among_rules(
+        file: &str,
+        id: &str,
+        rules: impl Iterator<Item = &'static Rule> + Clone,
+    ) -> Option<Self> {
+        let known = rules.flat_map(|rule| [rule.id, check_of(rule.id)]);
         // The team's own rules may be defined in the other file.
-        let unknown =
-            named.filter(|id| check_of(id) != "custom" && !known().any(|known| known == *id));
-        unknown
-            .map(|id| Self {
-                file: file.into(),
-                key: format!("rules.{id}"),
-                near_miss: nearest(id, known()),
-            })
-            .collect()
+        let is_known = check_of(id) == "custom" || known.clone().any(|known| known == id);
+        (!is_known).then(|| Self {
+            file: file.into(),
+            key: format!("rules.{id}"),
+            near_miss: nearest(id, known),
+        })
     }
 }
 
@@ -75,6 +73,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+    use crate::config::Config;
 
     #[test]
     fn every_key_of_the_schema_can_be_suggested() {

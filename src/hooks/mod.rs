@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 pub use judge::{explain, judge};
 
-use crate::checks::{context, done, flow, format, handoff, scope, undo};
+use crate::checks::{self, context, done, flow, format, handoff, scope, undo};
 use crate::claude::{shell, usage};
 use crate::context::Context;
 use crate::event::{Action, Event, Reply, Stop, ToolCall, ToolResult};
@@ -157,8 +157,9 @@ fn tell_of_config(cx: &Context, reply: &mut Reply) {
     if let Some(error) = &project.config_error {
         tell_once(cx, format!("hookkit: {error}. Changes need approval until it is fixed."), reply);
     }
-    if !project.unknown_keys.is_empty() {
-        let keys = text::first_few(&project.unknown_keys);
+    let unknown = project.unknown_keys(checks::rules());
+    if !unknown.is_empty() {
+        let keys = text::first_few(&unknown);
         tell_once(
             cx,
             format!("hookkit: {keys}. It is ignored; a newer hookkit may know it."),

@@ -1,10 +1,10 @@
 //! One plan of file changes, which `init`, `--dry-run`, `doctor --fix` and `uninstall` all use.
 
-mod binary;
+pub mod binary;
 mod config_file;
-pub mod doctor;
+
 mod exclude;
-mod neighbours;
+pub mod neighbours;
 pub mod plan;
 mod provenance;
 mod receipt;

@@ -1,6 +1,6 @@
 //! The `files` check, and the models of the ordinary programs.
 
-use hookkit::effect::{Effect, is_read_only};
+use hookkit::effect::{Effect, Step, is_read_only};
 use serde_json::{Value, json};
 
 use crate::support::{Answer, Sandbox, outer_var};

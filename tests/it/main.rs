@@ -18,6 +18,7 @@ mod fuzz_findings;
 mod handoff;
 mod hook;
 mod init;
+mod layers;
 mod limits;
 mod log;
 mod loss;

@@ -89,10 +89,11 @@ fn config_examples_load() {
     for (path, page) in pages() {
         for config in blocks(&page, "toml") {
             sandbox.write(hookkit::config::FILE, config);
-            let loaded = hookkit::config::load(&sandbox.repo, &sandbox.repo);
+            let project = sandbox.context().project;
             assert!(
-                loaded.error.is_none() && loaded.unknown_keys.is_empty(),
-                "{}: {loaded:?}",
+                project.config_error.is_none()
+                    && project.unknown_keys(hookkit::checks::rules()).is_empty(),
+                "{}: {project:?}",
                 path.display()
             );
         }

@@ -1,6 +1,6 @@
 //! Effects inside inline code, script files and tasks.
 
-use hookkit::effect::{self, Effect};
+use hookkit::effect::{self, Effect, Step};
 use serde_json::json;
 
 use crate::support::Sandbox;
@@ -147,7 +147,7 @@ fn only_code_that_is_understood_is_read_only() {
 
 #[test]
 fn a_module_runs_under_its_own_name() {
-    let steps = steps(&Sandbox::with_files(&[]), "python3 -X dev -m pytest -c setup.cfg");
+    let steps = Sandbox::with_files(&[]).steps("python3 -X dev -m pytest -c setup.cfg");
     let is_pytest = |step: &Step| matches!(&step.effect, Effect::Run(run) if run.argv == ["pytest", "-c", "setup.cfg"]);
     assert!(steps.iter().any(is_pytest), "{steps:?}");
 }

@@ -19,7 +19,7 @@ pub fn of_config(cx: &Context, audiences: &[Audience]) -> Vec<Diagnosis> {
     let error = project.config_error.iter().map(|error| {
         Diagnosis::problem("config", error.to_string(), "Correct it. Until then, changes stop.")
     });
-    let unknown = project.unknown_keys.iter().map(|key| {
+    let unknown = project.unknown_keys(checks::rules()).into_iter().map(|key| {
         let fix = match &key.near_miss {
             Some(_) if key.is_misplaced() => {
                 "Move it under its own heading, or above the first if it has none.".to_owned()

@@ -11,10 +11,10 @@ pub use policy::placed;
 pub use probes::prove_guard;
 use serde::Serialize;
 
-use super::binary::{Guard, VERSION};
-use super::setup;
 use crate::claude::wiring::STANDARD;
 use crate::context::Context;
+use crate::install::binary::{Guard, VERSION};
+use crate::install::setup;
 use crate::state::fired;
 
 const RUN_FIX: &str = "Run `hookkit doctor --fix`.";
