@@ -71,6 +71,8 @@ pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
         applied.take_back()?;
         bail!("the guard does not work here, so nothing was changed");
     }
+    // The files stay: they serve teammates under other settings, and this user once those change.
+    report::show(doctor::of_managed_settings(&cx).as_slice());
     if !plan.is_empty() {
         show_next_steps(&cx, &plan, choices.audience);
     }

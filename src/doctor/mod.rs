@@ -10,6 +10,7 @@ use anyhow::Result;
 pub use policy::placed;
 pub use probes::prove_guard;
 use serde::Serialize;
+pub use wiring::of_managed_settings;
 
 use crate::claude::wiring::STANDARD;
 use crate::context::Context;

@@ -32,7 +32,7 @@ pub fn examine(cx: &Context, audiences: &[Audience]) -> Vec<Diagnosis> {
             }
         }
     }
-    found.extend(of_managed_settings(cx, &places.managed));
+    found.extend(of_managed_settings(cx));
     if audiences.is_empty() {
         found.push(Diagnosis::problem(
             "wiring",
@@ -86,14 +86,16 @@ fn of_fault(shown: &str, fault: &Fault) -> Diagnosis {
     }
 }
 
-fn of_managed_settings(cx: &Context, file: &Path) -> Option<Diagnosis> {
-    let text = settings::read(file);
-    let settings = Settings::parse(&text).ok()?;
-    let disables = settings.faults().iter().any(|fault| fault.harm == Harm::DisablesHooks);
-    (disables || settings.admits_only_managed_hooks()).then(|| {
-        let message = format!("{} keeps a project's hooks from running", cx.show(file));
-        Diagnosis::problem("settings", message, "Ask your administrator to allow them.")
-    })
+/// An administrator's setting that keeps the hooks from running, however well they are wired.
+pub fn of_managed_settings(cx: &Context) -> Option<Diagnosis> {
+    let ban = Places::of(cx).ban()?;
+    let message = format!(
+        "`{}` in your organisation's {} keeps hookkit's hooks from running",
+        ban.setting,
+        cx.show(&ban.file)
+    );
+    let fix = "Ask your administrator to allow them, or to add them to the managed settings.";
+    Some(Diagnosis::problem("settings", message, fix))
 }
 
 /// Other people's hooks that cannot start. None is run.

@@ -221,3 +221,23 @@ fn uninstall_may_end_the_hooks_until_the_next_init() {
     fs::remove_dir_all(sandbox.repo.join(".claude")).unwrap();
     assert!(sandbox.objects_to_change(SHARED));
 }
+
+#[test]
+fn managed_settings_that_keep_the_hooks_off_are_named() {
+    let sandbox = Sandbox::with_files(&[]);
+    let from_server = sandbox.home.join(".claude/remote-settings.json");
+    fs::create_dir_all(from_server.parent().unwrap()).unwrap();
+    fs::write(&from_server, r#"{"allowManagedHooksOnly": true}"#).unwrap();
+    let init = sandbox.hookkit(&["init", "--yes"]);
+    assert!(init.code == 0 && init.stdout.contains("`allowManagedHooksOnly`"), "{}", init.stdout);
+    sandbox.assert_problem("~/.claude/remote-settings.json keeps hookkit's hooks from running");
+
+    let mut managed: Value = serde_json::from_str(&sandbox.read(SHARED)).unwrap();
+    managed["allowManagedHooksOnly"] = true.into();
+    fs::write(&from_server, managed.to_string()).unwrap();
+    assert_eq!(sandbox.diagnosed("problem"), "");
+
+    managed["disableAllHooks"] = true.into();
+    fs::write(&from_server, managed.to_string()).unwrap();
+    sandbox.assert_problem("`disableAllHooks`");
+}

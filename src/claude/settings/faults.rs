@@ -142,11 +142,6 @@ impl Settings<'_> {
     pub fn loads(&self) -> bool {
         self.faults().iter().all(|fault| fault.harm != Harm::SkipsFile)
     }
-
-    /// Whether these settings, if they are an administrator's, keep everyone else's hooks off.
-    pub fn admits_only_managed_hooks(&self) -> bool {
-        self.root.as_ref().is_some_and(|root| is_true(root, "allowManagedHooksOnly"))
-    }
 }
 
 struct Search<'s> {

@@ -1,6 +1,7 @@
 //! A settings file: its handlers, and the place in the text of each.
 
 mod faults;
+mod managed;
 mod places;
 pub(super) mod splice;
 

@@ -8,11 +8,6 @@ use crate::{env, paths, text};
 
 const SHARED: &str = ".claude/settings.json";
 const LOCAL: &str = ".claude/settings.local.json";
-const MANAGED: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode/managed-settings.json"
-} else {
-    "/etc/claude-code/managed-settings.json"
-};
 
 #[derive(Clone, Debug)]
 pub struct Places {
@@ -21,8 +16,6 @@ pub struct Places {
     /// Belongs to the main checkout, and loads in its subfolders and worktrees too.
     pub local: PathBuf,
     pub user: PathBuf,
-    /// An administrator's, which hookkit only reads.
-    pub managed: PathBuf,
     /// The two files of the folder in which the session starts.
     at_start: [PathBuf; 2],
 }
@@ -34,7 +27,7 @@ impl Places {
             shared: cx.project.root.join(SHARED),
             local: cx.project.main_checkout.join(LOCAL),
             user: moved.unwrap_or_else(|| cx.home.join(".claude")).join("settings.json"),
-            managed: MANAGED.into(),
+
             at_start: Self::in_folder(&cx.origin.project_dir),
         }
     }
