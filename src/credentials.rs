@@ -71,7 +71,10 @@ const PLACEHOLDER_WORDS: &[&str] = &[
 pub struct Credential<'a> {
     /// Such as "a GitHub token".
     pub kind: &'static str,
+    /// Enough to tell it from others, on one line.
     pub value: &'a str,
+    /// All of it.
+    whole: &'a str,
 }
 
 pub fn find(text: &str) -> Vec<Credential<'_>> {
@@ -86,7 +89,7 @@ pub fn find(text: &str) -> Vec<Credential<'_>> {
 
 /// `text` with each credential blanked out.
 pub fn mask(text: &str) -> String {
-    find(text).iter().fold(text.to_owned(), |text, found| text.replace(found.value, "***"))
+    find(text).iter().fold(text.to_owned(), |text, found| text.replace(found.whole, "***"))
 }
 
 fn token_at<'a>(text: &'a str, start: usize, format: &Format, joint: u8) -> Option<Credential<'a>> {
@@ -98,8 +101,9 @@ fn token_at<'a>(text: &'a str, start: usize, format: &Format, joint: u8) -> Opti
     let rest = &text[start + prefix.len()..];
     let belongs = |byte: &u8| byte.is_ascii_alphanumeric() || [b'_', b'-', joint].contains(byte);
     let length = rest.bytes().take(most + 1).take_while(belongs).count();
-    ((least..=most).contains(&length) && looks_random(&rest[..length]))
-        .then(|| Credential { kind, value: &text[start..start + prefix.len() + length] })
+    let value = &text[start..start + prefix.len() + length];
+    let is_issued = (least..=most).contains(&length) && looks_random(&rest[..length]);
+    is_issued.then_some(Credential { kind, value, whole: value })
 }
 
 /// Placeholders spell words, repeat themselves or count up; issued keys do none of that.
@@ -124,7 +128,7 @@ fn private_keys(text: &str) -> impl Iterator<Item = Credential<'_>> {
         let body = rest.split("-----").next().filter(|_| label.contains("PRIVATE KEY"))?;
         let mut runs = body.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c));
         let value = runs.rfind(|run| run.len() >= SHORTEST_MATERIAL && looks_random(run))?;
-        Some(Credential { kind: "a private key", value })
+        Some(Credential { kind: "a private key", value, whole: body })
     })
 }
 
@@ -180,5 +184,13 @@ mod tests {
     #[test]
     fn masking_leaves_the_rest() {
         assert_eq!(mask(&format!("echo ghp_{} > a", noise(36))), "echo *** > a");
+    }
+
+    #[test]
+    fn every_line_of_a_private_key_is_masked() {
+        let block =
+            |body: &str| format!("-----BEGIN {0}-----{body}-----END {0}-----", "PRIVATE KEY");
+        let lines = format!("\n{}\n{}\n{}\n", noise(64).to_lowercase(), noise(64), noise(12));
+        assert_eq!(mask(&block(&lines)), block("***"));
     }
 }
