@@ -151,8 +151,6 @@ pub struct Write {
     pub mode: WriteMode,
     /// The text that goes in, with holes for what is unknown.
     pub text: Rc<str>,
-    /// The text that an edit takes out, when a tool says so.
-    pub replaced: Option<Rc<str>>,
     /// Files and folders that the text comes from, by their names when they were read.
     pub sources: Vec<Source>,
     pub author: Author,

@@ -15,7 +15,7 @@ pub struct Request {
 pub struct Origin {
     /// Absent for `check` and `replay`, which leave no record.
     pub session_id: Option<String>,
-    pub prompt_id: Option<String>,
+
     /// Where a command runs.
     pub cwd: PathBuf,
     /// Where the session started, which decides whose policy applies.
@@ -85,8 +85,8 @@ pub struct Edit {
     pub path: PathBuf,
     /// The text that goes in.
     pub added: String,
-    /// The text that it replaces, or `None` when it becomes the whole file.
-    pub replaced: Option<String>,
+    /// Whether that becomes the whole file.
+    pub is_whole: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -126,8 +126,6 @@ pub enum Ending {
 #[derive(Clone, Debug, Default)]
 pub struct Stop {
     pub last_message: String,
-    /// Whether a Stop hook has already sent the agent back in this turn.
-    pub continued: bool,
     pub background_tasks_running: bool,
 }
 

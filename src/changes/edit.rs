@@ -39,7 +39,7 @@ pub fn after(
         authorship.carry_on(&path, left);
         found
     })?;
-    let existed = result.original.is_some() || edit.replaced.is_some() || found.flatten().is_some();
+    let existed = result.original.is_some() || !edit.is_whole || found.flatten().is_some();
     let kind = if existed { ChangeKind::Modified } else { ChangeKind::Created };
     let earlier = result.original.clone().map_or(Earlier::Unknown, Earlier::Text);
     Ok(vec![Change { path, kind, by_git: false, earlier }])

@@ -7,7 +7,7 @@ mod unknown;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub use load::{ConfigError, Loaded, load};
+pub use load::{ConfigError, load};
 use serde::Deserialize;
 pub use unknown::UnknownKey;
 

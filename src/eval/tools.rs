@@ -73,15 +73,12 @@ impl Shell<'_> {
     }
 
     fn edit_tool(&mut self, edit: &Edit) {
-        let (tool, mode) = match edit.replaced {
-            Some(_) => ("Edit", WriteMode::Edit),
-            None => ("Write", WriteMode::Replace),
-        };
-        let write = Write {
+        let (tool, mode) = if edit.is_whole { ("Write", WriteMode::Replace) } else { ("Edit", WriteMode::Edit) };
+let write = Write {
             path: self.tool_path(tool, &edit.path),
             mode,
             text: edit.added.as_str().into(),
-            replaced: edit.replaced.as_deref().map(Into::into),
+            
             sources: Vec::new(),
             author: Author::Tool,
         };

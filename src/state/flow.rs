@@ -61,11 +61,6 @@ impl Ledger {
         Ok(flow.flatten())
     }
 
-    /// The flow, which must be there.
-    pub fn flow(&self) -> Result<Flow> {
-        self.load()?.context(NO_FLOW)
-    }
-
     /// The command that `flow pass STAGE` would give to `sh` in [`Self::root`].
     pub fn command_of(&self, stage: &str) -> Option<String> {
         let mut stages = self.load().ok()??.stages.into_iter();

@@ -7,7 +7,6 @@ pub mod shell;
 pub mod tasks;
 pub mod tree;
 
-use std::fmt;
 
 use crate::limits::Limit;
 
@@ -17,15 +16,6 @@ pub enum Unreadable {
     /// A syntax error, with the text where it starts.
     Syntax(String),
     Limit(Limit),
-}
-
-impl fmt::Display for Unreadable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Syntax(near) => write!(f, "cannot be parsed near `{near}`"),
-            Self::Limit(limit) => write!(f, "is past {limit}"),
-        }
-    }
 }
 
 /// Whether `text` can name a shell variable.

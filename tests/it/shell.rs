@@ -137,7 +137,7 @@ fn assert_reads(rows: &[(&str, &str)]) {
     let wrong: Vec<String> = rows
         .iter()
         .filter_map(|(source, expected)| {
-            let read = parse(source).map_or_else(|error| error.to_string(), |tree| show(&tree));
+            let read = parse(source).map_or_else(|error| format!("{error:?}"), |tree| show(&tree));
             (read != *expected).then(|| format!("{source:?}\n  read {read:?}\n  not  {expected:?}"))
         })
         .collect();
