@@ -89,6 +89,11 @@ impl Context {
         self.repos.containing(path).filter(|repo| repo.common_dir == ours.common_dir)
     }
 
+    /// The top of that work tree, or else of the project.
+    pub fn root_around(&self, path: &Path) -> PathBuf {
+        self.checkout_of(path).as_ref().map_or(&self.project.root, |repo| &repo.root).clone()
+    }
+
     /// Whether `path` is scratch space: below a temporary folder, and neither part of nor a
     /// parent of the project or of a home folder that happens to live there.
     pub fn is_temporary(&self, path: &Path) -> bool {
@@ -111,8 +116,7 @@ impl Context {
 
     /// A path from the top of its checkout, if it is in this project.
     pub fn in_project<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        let checkout = self.checkout_of(path);
-        path.strip_prefix(checkout.as_ref().map_or(&self.project.root, |repo| &repo.root)).ok()
+        path.strip_prefix(self.root_around(path)).ok()
     }
 
     /// Whether one of the config's globs covers `path`.

@@ -80,6 +80,16 @@ pub fn private_file() -> OpenOptions {
     options
 }
 
+/// Opens a private file to add to it or to lock it, and makes it if need be.
+pub fn open_to_append(path: &Path) -> io::Result<File> {
+    private_file().create(true).append(true).open(path)
+}
+
+/// Whether the error says that nothing is at the path.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
 /// What must differ for a file's contents to have changed, as git judges it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {

@@ -118,7 +118,7 @@ impl Look<'_> {
         !(covered
             || target.starts_with(&self.cx.state.root)
             || self.cx.is_temporary(target)
-            || target.ancestors().any(walk::is_tool_folder))
+            || target.ancestors().any(rebuildable::is_tool_folder))
     }
 
     fn endangered_git_data(&self, repo: &Repo) -> Vec<PathBuf> {
@@ -189,7 +189,7 @@ impl Look<'_> {
         listed.files.extend(status.changed.iter().map(|file| (file.path.clone(), facts_of(file))));
         let may_hold_work = |siblings: &&[PathBuf]| {
             let folders = siblings[0].ancestors().skip(1);
-            !folders.take_while(|&folder| folder != repo.root).any(walk::is_tool_folder)
+            !folders.take_while(|&folder| folder != repo.root).any(rebuildable::is_tool_folder)
         };
         let untracked = status.untracked.chunk_by(|a, b| folder_of(a) == folder_of(b));
         let untracked = untracked.filter(may_hold_work).flatten();

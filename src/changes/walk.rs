@@ -34,7 +34,7 @@ pub fn work_below(cx: &Context, top: &Path) -> Option<Listing> {
         } else if cx.repos.at(path).is_some() {
             listing.checkouts.push(entry.into_path());
             entries.skip_current_dir();
-        } else if path == cx.state.root || is_tool_folder(path) {
+        } else if path == cx.state.root || rebuildable::is_tool_folder(path) {
             entries.skip_current_dir();
         }
     }
@@ -46,8 +46,4 @@ pub fn git_data_below(top: &Path) -> Vec<PathBuf> {
     let entries = WalkDir::new(top).follow_root_links(false).into_iter().flatten();
     let files = entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| entry.into_path());
     files.filter(|path| path.extension().is_none_or(|ending| ending != "lock")).collect()
-}
-
-pub fn is_tool_folder(folder: &Path) -> bool {
-    folder.file_name().and_then(|name| name.to_str()).is_some_and(rebuildable::is_never_work)
 }

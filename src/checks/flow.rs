@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::turn;
 use crate::context::Context;
 use crate::event::{Reply, Stop};
-use crate::os::{self, Stamp};
+use crate::os::Stamp;
 use crate::stack::rebuildable;
 use crate::state::document::Document;
 use crate::state::flow::{Flow, Ledger, State};
@@ -130,8 +130,7 @@ fn progress(cx: &Context, root: &Path, flow: &Flow) -> Result<u64> {
         changed.chain(&status.untracked).cloned().collect()
     } else {
         let walk = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| {
-            entry.path() != cx.state.root
-                && !rebuildable::is_never_work(&os::to_text(entry.file_name()))
+            entry.path() != cx.state.root && !rebuildable::is_tool_folder(entry.path())
         });
         walk.take(MOST_FILES_WALKED).flatten().map(walkdir::DirEntry::into_path).collect()
     };

@@ -8,6 +8,7 @@ use crate::changes::Change;
 use crate::context::Context;
 use crate::effect::{self, Effect, HookkitEffect, Step};
 use crate::event::Reply;
+use crate::stack::rebuildable::is_tool_folder;
 use crate::state::scope::{self, Access, Holder, Scope};
 use crate::text;
 use crate::verdict::{Finding, Level, Rule};
@@ -121,7 +122,7 @@ fn while_damaged(cx: &Context, steps: &[Step], error: &anyhow::Error) -> Option<
 
 /// The checkout that the caller works in.
 fn workplace(cx: &Context) -> PathBuf {
-    cx.checkout_of(&cx.origin.cwd).map_or_else(|| cx.project.root.clone(), |repo| repo.root.clone())
+    cx.root_around(&cx.origin.cwd)
 }
 
 fn binds_caller(cx: &Context, scope: &Scope) -> bool {
@@ -173,11 +174,11 @@ fn written(cx: &Context, step: &Step) -> Vec<PathBuf> {
         }
         let walk = walkdir::WalkDir::new(folder).into_iter();
         let walk = walk.filter_entry(|entry| {
-            entry.depth() == 0 || !entry.path().parent().is_some_and(is_dependency_folder)
+            entry.depth() == 0 || !entry.path().parent().is_some_and(is_tool_folder)
         });
         let files = walk
             .flatten()
-            .filter(|entry| !entry.file_type().is_dir() || is_dependency_folder(entry.path()));
+            .filter(|entry| !entry.file_type().is_dir() || is_tool_folder(entry.path()));
         files.filter_map(|entry| Some(onto.join(entry.path().strip_prefix(folder).ok()?))).collect()
     };
     match &step.effect {
@@ -188,10 +189,4 @@ fn written(cx: &Context, step: &Step) -> Vec<PathBuf> {
         Effect::Move { from, to } => [files_in(from, from), files_in(from, to)].concat(),
         _ => Vec::new(),
     }
-}
-
-fn is_dependency_folder(path: &Path) -> bool {
-    path.file_name()
-        .and_then(|name| name.to_str())
-        .is_some_and(crate::stack::rebuildable::is_never_work)
 }

@@ -30,7 +30,7 @@ pub struct Payload<'a> {
     pub event_name: String,
     #[serde(borrow)]
     session_id: Raw<'a>,
-    
+
     cwd: Raw<'a>,
     transcript_path: Raw<'a>,
     agent_id: Raw<'a>,
@@ -43,7 +43,7 @@ pub struct Payload<'a> {
     is_interrupt: Raw<'a>,
     prompt: Raw<'a>,
     last_assistant_message: Raw<'a>,
-    
+
     background_tasks: Raw<'a>,
     source: Raw<'a>,
     file_path: Raw<'a>,
@@ -98,7 +98,7 @@ impl<'a> Payload<'a> {
         let kind = text("agent_type", self.agent_type)?.unwrap_or_default();
         Ok(Origin {
             session_id: text("session_id", self.session_id)?,
-            
+
             project_dir: env::path("CLAUDE_PROJECT_DIR")
                 .map_or_else(|| cwd.clone(), |folder| cwd.join(folder)),
             cwd,
@@ -173,7 +173,7 @@ impl<'a> Payload<'a> {
         Ok(Stop {
             last_message: text("last_assistant_message", self.last_assistant_message)?
                 .unwrap_or_default(),
-            
+
             background_tasks_running: tasks.iter().any(is_running),
         })
     }
@@ -190,14 +190,13 @@ struct FileInput {
     file_path: Text,
     #[serde(default, alias = "content", alias = "new_source")]
     new_string: Text,
-    
+
     #[serde(default)]
     edits: Vec<Replacement>,
 }
 
 #[derive(Deserialize)]
 struct Replacement {
-    
     new_string: Text,
 }
 
@@ -232,10 +231,10 @@ pub fn action(tool: &str, input: &str) -> Result<Action> {
         "Read" => Ok(Action::Read(os::to_path(&read::<FileInput>(input)?.file_path.0))),
         "Edit" | "MultiEdit" | "NotebookEdit" | "Write" => {
             let FileInput { file_path, new_string: Text(mut added), edits } = read(input)?;
-added.extend(edits.iter().flat_map(|edit| [&edit.new_string.0, "\n"]));
-let path = os::to_path(&file_path.0);
-Ok(Action::Edit(Edit { path, added, is_whole: tool == "Write" }))
-}
+            added.extend(edits.iter().flat_map(|edit| [&edit.new_string.0, "\n"]));
+            let path = os::to_path(&file_path.0);
+            Ok(Action::Edit(Edit { path, added, is_whole: tool == "Write" }))
+        }
         "Grep" => {
             let grep: GrepInput = read(input)?;
             Ok(Action::Search(TextSearch {

@@ -20,7 +20,7 @@ pub fn add_to_path(folder: &Path) -> Result<()> {
         return Ok(());
     }
     // Other hooks write to the file too, and may not have ended their line.
-    let opened = os::private_file().create(true).append(true).open(&file);
+    let opened = os::open_to_append(&file);
     opened
         .and_then(|mut script| script.write_all(format!("\n{line}\n").as_bytes()))
         .with_context(|| format!("cannot write {}", file.display()))

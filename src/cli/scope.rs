@@ -98,10 +98,12 @@ pub fn run(args: &Args, folder: &Path) -> Result<ExitCode> {
         }
         Action::Show { json } => {
             let scopes = document.load().context(hint)?.unwrap_or_default();
-            match () {
-                () if *json => output::json(&scopes)?,
-                () if scopes.is_empty() => output::line("No scope is set."),
-                () => scopes.iter().for_each(show),
+            if *json {
+                output::json(&scopes)?;
+            } else if scopes.is_empty() {
+                output::line("No scope is set.");
+            } else {
+                scopes.iter().for_each(show);
             }
         }
         Action::Clear { all: true, .. } => {

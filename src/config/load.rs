@@ -1,7 +1,6 @@
 //! Reads the config files, and lays the local one over the shared one.
 
 use std::fmt;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -9,7 +8,7 @@ use toml_edit::de::Deserializer;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::{Config, FILE, LOCAL_FILE, UnknownKey};
-use crate::text;
+use crate::{os, text};
 
 const MOST_BYTES: u64 = 1 << 20;
 /// The local file adds to these lists, and replaces any other value.
@@ -93,11 +92,7 @@ fn try_load(folders: &[&Path]) -> Result<Loaded, ConfigError> {
 fn read(folders: &[&Path], file: &str) -> Result<Option<String>, ConfigError> {
     for path in folders.iter().map(|folder| folder.join(file)) {
         return match std::fs::metadata(&path) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                continue;
-            }
+            Err(error) if os::is_absent(&error) => continue,
             Ok(metadata) if !metadata.is_file() || metadata.len() > MOST_BYTES => {
                 Err(ConfigError::new(file, "it must be a file of at most 1 MB"))
             }

@@ -181,14 +181,14 @@ fn of_tests(cx: &Context, stack: &Stack) -> Vec<Diagnosis> {
 }
 
 fn of_custom_rule(cx: &Context, rule: &CommandRule) -> Vec<Diagnosis> {
-    let id = format!("custom.{}", rule.name);
+    let id = rule.id();
     let examples = rule.stops.iter().map(|command| (command, true));
     let examples = examples.chain(rule.passes.iter().map(|command| (command, false)));
-    let name = text::printable(&id, 60);
+
     let wrong_answer = |(command, must_match): (&String, bool)| {
         let matches = judge(cx, command).findings.iter().any(|finding| finding.rule == id);
         let verb = if matches { "stops" } else { "does not stop" };
-        let message = format!("{name} {verb} its example `{}`", text::printable(command, 120));
+        let message = format!("{id} {verb} its example `{}`", text::printable(command, 120));
         (matches != must_match)
             .then(|| Diagnosis::problem("custom", message, "Correct the rule or the example."))
     };
@@ -198,7 +198,7 @@ fn of_custom_rule(cx: &Context, rule: &CommandRule) -> Vec<Diagnosis> {
     }
     let wrong: Vec<_> = examples.filter_map(wrong_answer).collect();
     if wrong.is_empty() {
-        let message = format!("{name} is right on {}", text::count(count, "example"));
+        let message = format!("{id} is right on {}", text::count(count, "example"));
         return vec![Diagnosis::ok("custom", message)];
     }
     wrong

@@ -128,7 +128,7 @@ impl Shell<'_> {
         }
         let sources = self.sources(text, (mode == WriteMode::Replace).then_some(path));
         let (path, text) = (path.to_path_buf(), text.into());
-        self.emit(Effect::Write(Write { path, mode, text,  sources, author }));
+        self.emit(Effect::Write(Write { path, mode, text, sources, author }));
     }
 
     /// The files that `text` comes from, on its way into a file that may be `emptied` first.

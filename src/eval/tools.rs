@@ -73,12 +73,13 @@ impl Shell<'_> {
     }
 
     fn edit_tool(&mut self, edit: &Edit) {
-        let (tool, mode) = if edit.is_whole { ("Write", WriteMode::Replace) } else { ("Edit", WriteMode::Edit) };
-let write = Write {
+        let (tool, mode) =
+            if edit.is_whole { ("Write", WriteMode::Replace) } else { ("Edit", WriteMode::Edit) };
+        let write = Write {
             path: self.tool_path(tool, &edit.path),
             mode,
             text: edit.added.as_str().into(),
-            
+
             sources: Vec::new(),
             author: Author::Tool,
         };

@@ -46,9 +46,7 @@ pub fn contents(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_file() => fs::read(path).map(Some),
         Ok(_) => Err(io::Error::other("it is not a regular file")),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(None)
-        }
+        Err(error) if os::is_absent(&error) => Ok(None),
         Err(error) => Err(error),
     }
 }

@@ -123,6 +123,11 @@ pub fn is_never_work(folder_name: &str) -> bool {
     listed(TOOL_FOLDERS, folder_name)
 }
 
+/// Whether the last name in `path` is such a folder's.
+pub fn is_tool_folder(path: &Path) -> bool {
+    path.file_name().and_then(|name| name.to_str()).is_some_and(is_never_work)
+}
+
 /// Whether the config's `loss.rebuildable` covers the path or a folder above it.
 pub fn is_configured(cx: &Context, path: &Path) -> bool {
     cx.is_covered_by(path, &cx.config().loss.rebuildable)

@@ -44,11 +44,7 @@ impl<T: Serialize + DeserializeOwned> Document<T> {
         };
         match fs::read(&self.path) {
             Ok(bytes) => parse(&bytes),
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                Ok(None)
-            }
+            Err(error) if os::is_absent(&error) => Ok(None),
             Err(error) => Err(error.into()),
         }
         .with_context(|| format!("cannot read {}", self.path.display()))
@@ -65,8 +61,7 @@ impl<T: Serialize + DeserializeOwned> Document<T> {
         T: Default,
     {
         let lock_path = self.path.with_extension("lock");
-        let lock =
-            self.in_folder(|| os::private_file().create(true).append(true).open(&lock_path))?;
+        let lock = self.in_folder(|| os::open_to_append(&lock_path))?;
         lock.lock().with_context(|| format!("cannot lock {}", lock_path.display()))?;
         let mut data = self.load()?.unwrap_or_default();
         let result = change(&mut data);

@@ -50,7 +50,7 @@ pub struct Ledger {
 impl Ledger {
     /// The ledger of the checkout around `folder`, or else of the project.
     pub fn around(cx: &Context, folder: &Path) -> Self {
-        let root = cx.checkout_of(folder).map_or(cx.project.root.clone(), |repo| repo.root.clone());
+        let root = cx.root_around(folder);
         let name = super::key(root.as_os_str().as_encoded_bytes());
         let file = cx.project.state_dir.join("flows").join(name).with_extension("json");
         Self { root, document: Document::at(file) }

@@ -90,8 +90,7 @@ fn files(project_dir: &Path) -> [PathBuf; 2] {
 
 fn append(project_dir: &Path, entry: &Entry) -> io::Result<()> {
     let [old, current] = files(project_dir);
-    let mut log =
-        creating_parent(&current, || os::private_file().create(true).append(true).open(&current))?;
+    let mut log = creating_parent(&current, || os::open_to_append(&current))?;
     log.lock()?;
     // The break comes first, so that a line which a killed writer left short spoils no other.
     log.write_all(&[b"\n", &serde_json::to_vec(entry)?[..]].concat())?;

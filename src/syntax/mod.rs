@@ -7,7 +7,6 @@ pub mod shell;
 pub mod tasks;
 pub mod tree;
 
-
 use crate::limits::Limit;
 
 /// Why text could not be read. What could not be read is unknown, not harmless.

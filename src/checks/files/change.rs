@@ -7,7 +7,6 @@ use walkdir::WalkDir;
 
 use crate::context::Context;
 use crate::effect::{Author, Effect, Spelling, Step, Write};
-use crate::os;
 use crate::stack::rebuildable;
 use crate::verdict::{Finding, Rule};
 
@@ -71,7 +70,7 @@ fn is_meant(step: &Step) -> bool {
 fn near_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     const MOST_ENTRIES: usize = 2000;
     let walk = WalkDir::new(folder).max_depth(3).into_iter();
-    let entries = walk.filter_entry(|it| !rebuildable::is_never_work(&os::to_text(it.file_name())));
+    let entries = walk.filter_entry(|it| !rebuildable::is_tool_folder(it.path()));
     let files = entries.flatten().take(MOST_ENTRIES).filter(|it| !it.file_type().is_dir());
     files.filter_map(move |file| Some(file.path().strip_prefix(folder).ok()?.to_path_buf()))
 }

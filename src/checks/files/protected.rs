@@ -32,8 +32,7 @@ pub(super) fn judge(cx: &Context, change: &Change) -> Option<Finding> {
         "which this project protects.".to_owned()
     } else if change.is_removal() && cx.in_project(&change.path).is_some() {
         let walk = WalkDir::new(&change.path).follow_root_links(false).into_iter();
-        let walk =
-            walk.filter_entry(|it| !rebuildable::is_never_work(&os::to_text(it.file_name())));
+        let walk = walk.filter_entry(|it| !rebuildable::is_tool_folder(it.path()));
         let inside = walk.flatten().find(|entry| is_protected(entry.path()))?;
         format!("and with it {}, which this project protects.", cx.show(inside.path()))
     } else {

@@ -84,7 +84,7 @@ fn deliver(shell: &mut Shell, text: &str, file: Option<&str>) -> Status {
     let text = shell.narrow(text, Extent::Lines);
     match file.map(|file| shell.path(file)) {
         Some(path) => {
-            let is_own = shell.sources(&text, None).iter().any(|source| source.path == path);
+            let is_own = shell.comes_from(&text, &path);
             let mode = if is_own { WriteMode::Edit } else { WriteMode::Replace };
             shell.write(&path, mode, &text, author_of(&text));
         }

@@ -151,7 +151,7 @@ fn sponge(shell: &mut Shell, args: &[String]) -> Status {
         return print_narrowed(shell, &text, Extent::Whole);
     };
     // It reads everything before it writes, which is how a pipeline edits a file in place.
-    let is_own = shell.sources(&text, None).iter().any(|source| source.path == path);
+    let is_own = shell.comes_from(&text, &path);
     let mode = match (options.has("-a"), is_own) {
         (true, _) => WriteMode::Append,
         (false, true) => WriteMode::Edit,

@@ -116,7 +116,7 @@ impl Store {
 
     fn lock_file(&self) -> Result<fs::File> {
         let path = self.dir.join("lock");
-        creating_parent(&path, || os::private_file().create(true).append(true).open(&path))
+        creating_parent(&path, || os::open_to_append(&path))
             .with_context(|| format!("cannot write in {}", self.dir.display()))
     }
 
