@@ -13,6 +13,14 @@ use crate::effect::{Author, Effect, Source, Write, WriteMode};
 use crate::stack::secret_files;
 use crate::{limits, text};
 
+impl Author {
+    /// Who is behind text that a program only passes on.
+    pub fn of(text: &str) -> Self {
+        let made = [hole::UNKNOWN, hole::SKIPPED, hole::DOWNLOAD, hole::DECODED, hole::SOCKET];
+        if text.starts_with(made) { Self::Program } else { Self::Hand }
+    }
+}
+
 /// How much of a file some text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {

@@ -154,6 +154,12 @@ impl Shell<'_> {
         Status::Unknown
     }
 
+    /// Acts out a program that only tells something: a listing, a version or help.
+    pub fn report(&mut self) -> Status {
+        self.print_unknown();
+        Status::Unknown
+    }
+
     /// Prints unknown text, which is as unread as stdin was: `curl … | gunzip | sh`.
     pub fn print_unknown_from_stdin(&mut self) {
         let is_unread = |c: &char| matches!(*c, hole::DOWNLOAD | hole::DECODED | hole::SOCKET);

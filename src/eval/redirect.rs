@@ -5,7 +5,6 @@ use std::path::Path;
 use super::streams::{Buffer, Sink};
 use super::{Shell, Status, hole};
 use crate::effect::{Author, Effect, Write, WriteMode};
-use crate::programs::files::author_of;
 use crate::syntax::tree::{Redirect, RedirectKind};
 
 /// Where a buffer's text goes when the command has run.
@@ -125,7 +124,7 @@ impl Shell<'_> {
         self.steps[step].effect = Effect::Write(Write {
             text: text.into(),
             sources: self.sources(text, (write.mode == WriteMode::Replace).then_some(&write.path)),
-            author: author_of(text),
+            author: Author::of(text),
             ..write
         });
     }

@@ -40,8 +40,7 @@ fn hookkit(shell: &mut Shell, args: &[String]) -> Status {
             ["doctor", ..] if options.has("--fix") => return shell.opaque(),
             _ => {}
         }
-        shell.print_unknown();
-        Status::Unknown
+        shell.report()
     })
 }
 

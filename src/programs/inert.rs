@@ -29,8 +29,7 @@ pub(super) fn find(name: &str) -> Option<Model> {
 
 /// Any program that changes nothing, and from whose output nothing of a file can be had back.
 pub(super) fn report(shell: &mut Shell, _args: &[String]) -> Status {
-    shell.print_unknown();
-    Status::Unknown
+    shell.report()
 }
 
 /// Commands that print where a tool keeps its cache.

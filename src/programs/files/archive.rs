@@ -262,8 +262,7 @@ pub(super) fn unzip(shell: &mut Shell, args: &[String]) -> Status {
     let Some((archive, wanted)) =
         options.operands.split_first().filter(|_| !options.has("-l -t -v -p -c -z -Z"))
     else {
-        shell.print_unknown();
-        return Status::Unknown;
+        return shell.report();
     };
     let overwrites = options.has("-o") || (!options.has("-n") && super::prompt_is_answered(shell));
     let extraction = Extraction {

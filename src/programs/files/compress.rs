@@ -29,8 +29,7 @@ fn compress(shell: &mut Shell, args: &[String]) -> Status {
     };
     let options = Options::parse(args, "-S --suffix -T --threads -o -p");
     if options.has("-t --test -l --list -h --help -V --version") {
-        shell.print_unknown();
-        return Status::Unknown;
+        return shell.report();
     }
     let suffix = options.value("-S --suffix").unwrap_or(suffix);
     let unpacks = *program != *packer || options.has("-d --decompress --uncompress");

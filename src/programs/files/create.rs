@@ -1,6 +1,6 @@
 //! Programs that make files and folders, or set a file's bytes.
 
-use super::{author_of, join};
+use super::join;
 use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
 use crate::os;
@@ -101,7 +101,7 @@ pub(super) fn dd(shell: &mut Shell, args: &[String]) -> Status {
         WriteMode::Replace
     };
     match output {
-        Some(file) => shell.write(&shell.path(&file), mode, &text, author_of(&text)),
+        Some(file) => shell.write(&shell.path(&file), mode, &text, Author::of(&text)),
         None => shell.print(&text),
     }
     Status::Unknown

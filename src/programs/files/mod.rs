@@ -17,7 +17,6 @@ pub mod walk;
 use std::path::Path;
 
 use super::Model;
-use crate::effect::Author;
 use crate::eval::{Shell, Status, hole};
 
 pub(super) fn find(name: &str) -> Option<Model> {
@@ -57,12 +56,6 @@ pub(super) fn find(name: &str) -> Option<Model> {
 /// Whether there is something at a resolved path, as far as that is certain.
 pub fn presence(shell: &Shell, path: &Path) -> Status {
     if shell.world.is_sure_of(path) { shell.world.exists(path).into() } else { Status::Unknown }
-}
-
-/// Who is behind text that a program only passes on.
-pub fn author_of(text: &str) -> Author {
-    let made = [hole::UNKNOWN, hole::SKIPPED, hole::DOWNLOAD, hole::DECODED, hole::SOCKET];
-    if text.starts_with(made) { Author::Program } else { Author::Hand }
 }
 
 /// The last name in an operand, as `basename` gives it.

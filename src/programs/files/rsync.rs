@@ -28,8 +28,7 @@ pub(super) fn rsync(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, VALUED);
     let Some((target, sources)) = options.operands.split_last() else { return Status::Unknown };
     if sources.is_empty() || options.has("-n --dry-run --list-only") {
-        shell.print_unknown();
-        return Status::Unknown;
+        return shell.report();
     }
     if options.has("--files-from") {
         return shell.opaque();

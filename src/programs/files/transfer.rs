@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{author_of, base_name, each, join, presence, prompt_is_answered};
-use crate::effect::{Effect, WriteMode};
+use super::{base_name, each, join, presence, prompt_is_answered};
+use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Jump, Shell, Status};
 use crate::os;
 use crate::programs::options::Options;
@@ -50,7 +50,7 @@ impl<'a> Transfer<'a> {
     pub fn copy(self, shell: &mut Shell, from: &Path, to: &Path) -> Status {
         if is_device(from) || is_device(to) {
             let text = shell.read(from);
-            shell.write(to, WriteMode::Replace, &text, author_of(&text));
+            shell.write(to, WriteMode::Replace, &text, Author::of(&text));
             return Status::Ok;
         }
         let merges = shell.world.is_folder(from) && shell.world.is_folder(to);

@@ -12,8 +12,7 @@ pub(super) fn commit(git: &mut Git, args: &[String]) -> Status {
         --squash --author --date -t --template --cleanup --trailer --pathspec-from-file -S? -u?";
     let options = Options::parse(args, VALUES);
     if options.has("--dr[y-run] --short --porcelain") {
-        git.shell.print_unknown();
-        return Status::Unknown;
+        return git.shell.report();
     }
     let given = git.given_paths(&options, &options.operands);
     let staged = given.clone().or_else(|| options.has("-a --all").then(|| git.everything()));

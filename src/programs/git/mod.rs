@@ -82,8 +82,7 @@ fn run(shell: &mut Shell, args: &[String]) -> Status {
 fn dispatch(git: &mut Git, command: &[String], aliases: usize) -> Status {
     let Some((name, args)) = command.split_first() else { return Status::Failed };
     if asks_for_help(args) {
-        git.shell.print_unknown();
-        return Status::Unknown;
+        return git.shell.report();
     }
     if listed(READ_ONLY, name) || only_reads(name, args) {
         return output::read(git, command);
@@ -202,8 +201,7 @@ fn config(git: &mut Git, args: &[String]) -> Status {
         ["unset" | "edit" | "remove-section" | "rename-section", ..] => {}
         _ if is_change => {}
         _ => {
-            git.shell.print_unknown();
-            return Status::Unknown;
+            return git.shell.report();
         }
     }
     perform(git, Vec::new(), Status::Ok)

@@ -3,7 +3,7 @@
 use super::Kind::{Cluster, Volumes};
 use super::infrastructure::{MACHINE, VOLUMES};
 use super::table::{Tool, row, tool};
-use super::{Hazard, emit, report};
+use super::{Hazard, emit};
 use crate::eval::{Shell, Status, hole};
 use crate::programs::options::Options;
 use crate::programs::wrappers;
@@ -127,7 +127,7 @@ fn subcommand(shell: &mut Shell, tool: &Tool, program: &str, args: &[String]) ->
         kinds.split(',').for_each(|kind| shell.print(&format!("{kind}/{}\n", hole::UNKNOWN)));
         return Status::Unknown;
     }
-    if tool.only_reads(args, &options) { report(shell, args) } else { shell.opaque() }
+    if tool.only_reads(args, &options) { shell.report() } else { shell.opaque() }
 }
 
 /// Judges `kubectl delete` once for each kind of object, however that is named: `a,b NAME`,

@@ -22,7 +22,6 @@ use std::path::PathBuf;
 pub use self::machine::{REGISTRY, is_storage_device};
 pub use self::stores::wiping_method;
 use self::table::{Tool, matches};
-use super::inert::report;
 use super::options::Options;
 use crate::effect::Effect;
 use crate::eval::{Shell, Status, hole};
@@ -77,7 +76,7 @@ pub fn run(shell: &mut Shell, program: &str, args: &[String]) -> Option<Status> 
         let base_name = script.rsplit('/').next().unwrap_or(script);
         inspect(shell, &format!("{program} {}", crate::text::quote(script)), base_name, args);
     }
-    inspect(shell, program, name, args).then(|| report(shell, args))
+    inspect(shell, program, name, args).then(|| shell.report())
 }
 
 /// Whether the command is known to change no local file. `program` is how to start it again.

@@ -80,11 +80,6 @@ fn other_language(shell: &mut Shell, args: &[String]) -> Status {
     shell.opaque()
 }
 
-fn report(shell: &mut Shell) -> Status {
-    shell.print_unknown();
-    Status::Unknown
-}
-
 fn python(shell: &mut Shell, args: &[String]) -> Status {
     const VALUED: &str = "-c -m -W -X --check-hash-based-pycs";
     // Python's own options end at `-c` or `-m`.
@@ -96,7 +91,7 @@ fn python(shell: &mut Shell, args: &[String]) -> Status {
     let (options, rest) = Options::leading(&args[..end], VALUED);
     let operands = &args[end - rest.len()..];
     match options.value("-m") {
-        _ if options.has("-V --version -h --help") => report(shell),
+        _ if options.has("-V --version -h --help") => shell.report(),
         Some(module) => python_module(shell, module, operands),
         None => start(shell, Language::Python, options.value("-c"), operands),
     }
@@ -132,7 +127,7 @@ pub fn node(shell: &mut Shell, args: &[String]) -> Status {
         args.iter().map(|arg| if arg == "-pe" { "-p".to_owned() } else { arg.clone() }).collect();
     let (options, operands) = Options::leading(&args, VALUED);
     if options.has("-v --version -h --help -c --check") {
-        return report(shell);
+        return shell.report();
     }
     if options.has("--test") {
         return shell.opaque();
@@ -179,7 +174,7 @@ fn ruby(shell: &mut Shell, args: &[String]) -> Status {
 fn line_editor(shell: &mut Shell, language: Language, args: &[String], valued: &str) -> Status {
     let (options, operands) = Options::leading(args, valued);
     if options.has("-v -V --version -h --help -c") {
-        return report(shell);
+        return shell.report();
     }
     let code = options.has("-e -E").then(|| options.values("-e -E").join("\n"));
     if !options.has("-n -p -a -i") {

@@ -54,7 +54,7 @@ fn command(shell: &mut Shell, argv: &[String]) -> Status {
                 .capture(|shell| super::command(shell, &["Test-Path".into(), (*file).clone()]));
             super::operators::truth(answer.trim_end())
         }
-        (CONDITION, _) => crate::programs::inert::report(shell, args),
+        (CONDITION, _) => shell.report(),
         ("rem", _) => Status::Ok,
         ("set", [_, ..]) => {
             let assignment = list.replace('\n', " ");

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{find_upwards, folder_of, in_folder, in_order, in_task, report, run_line};
+use super::{find_upwards, folder_of, in_folder, in_order, in_task, run_line};
 use crate::eval::{Shell, Status};
 use crate::programs::options::Options;
 use crate::syntax::is_name;
@@ -24,7 +24,7 @@ pub(super) fn just(shell: &mut Shell, args: &[String]) -> Status {
     }
     let (options, mut words) = Options::leading(&args, VALUED);
     if options.has(LISTINGS) {
-        return report(shell);
+        return shell.report();
     }
     let mut overrides = Vec::new();
     while let Some(given) =

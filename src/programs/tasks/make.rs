@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::SystemTime;
 
-use super::{in_folder, in_order, in_task, report, run_line};
+use super::{in_folder, in_order, in_task, run_line};
 use crate::eval::{Shell, Status};
 use crate::limits;
 use crate::programs::options::Options;
@@ -21,7 +21,7 @@ pub(super) fn make(shell: &mut Shell, args: &[String]) -> Status {
     let args = [&inherited.unwrap_or_default(), args].concat();
     let options = Options::parse(&args, VALUED);
     if options.has("-v --version -h --help") {
-        return report(shell);
+        return shell.report();
     }
     let words = options.operands.iter().map(|&word| word.to_owned());
     // The number of `-j 4` is no goal.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{in_folder, in_order, in_task, report, run_line, with_arguments};
+use super::{in_folder, in_order, in_task, run_line, with_arguments};
 use crate::eval::{Shell, Status, hole, pattern};
 use crate::os;
 use crate::programs::options::Options;
@@ -32,12 +32,12 @@ const OWN_COMMANDS: &str = "i install u use uninstall up upgrade trust set unset
 pub(super) fn mise(shell: &mut Shell, args: &[String]) -> Status {
     let (options, words) = Options::leading(args, VALUED);
     in_folder(shell, options.value("-C --cd").unwrap_or("."), |shell| match words {
-        [] => report(shell),
+        [] => shell.report(),
         [verb, rest @ ..] if listed("exec x", verb) => execute(shell, rest),
         [verb, rest @ ..] if listed("run r", verb) => run(shell, rest),
         [verb, how, rest @ ..] if verb == "tasks" && how == "run" => run(shell, rest),
         [verb, how, ..] if verb == "tasks" && listed("add edit", how) => shell.opaque(),
-        [verb, ..] if verb == "tasks" || listed(LISTINGS, verb) => report(shell),
+        [verb, ..] if verb == "tasks" || listed(LISTINGS, verb) => shell.report(),
         [verb, ..] if listed(OWN_COMMANDS, verb) => shell.opaque(),
         _ => run(shell, words),
     })
@@ -58,7 +58,7 @@ fn execute(shell: &mut Shell, args: &[String]) -> Status {
 fn run(shell: &mut Shell, args: &[String]) -> Status {
     let (options, words) = Options::leading(args, VALUED);
     if options.has("-n --dry-run -h --help") {
-        return report(shell);
+        return shell.report();
     }
     in_folder(shell, options.value("-C --cd").unwrap_or("."), |shell| {
         let mut tasks =

@@ -127,9 +127,3 @@ fn run_line(shell: &mut Shell, line: &str, may_fail: bool, args: &[String]) -> S
 fn with_arguments(line: &str, args: &[String]) -> String {
     args.iter().fold(line.trim_end().to_owned(), |line, arg| line + " " + &text::quote(arg))
 }
-
-/// A listing, a version or help.
-fn report(shell: &mut Shell) -> Status {
-    shell.print_unknown();
-    Status::Unknown
-}

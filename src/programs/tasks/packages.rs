@@ -1,8 +1,6 @@
 //! npm, pnpm, Yarn and Bun.
 
-use super::{
-    find_upwards, folder_of, in_folder, in_order, in_task, report, with_arguments, workspaces,
-};
+use super::{find_upwards, folder_of, in_folder, in_order, in_task, with_arguments, workspaces};
 use crate::eval::{Kind, Shell, Status};
 use crate::programs::interpreters;
 use crate::programs::options::Options;
@@ -39,7 +37,7 @@ pub(super) fn manager(shell: &mut Shell, args: &[String]) -> Status {
     if options.has("-h --help -v --version")
         || words.first().is_some_and(|verb| listed(LISTINGS, verb))
     {
-        return report(shell);
+        return shell.report();
     }
     let (filters, words) = selection(&program, &options, &words);
     let run = |shell: &mut Shell| match options.value("-c --call") {
@@ -100,11 +98,11 @@ fn selection<'a>(
 fn command(shell: &mut Shell, program: &str, words: &[String], with_hooks: bool) -> Status {
     let Some((verb, rest)) = words.split_first() else { return shell.opaque() };
     let words = match (program, verb.as_str()) {
-        (_, "run" | "run-script") if rest.is_empty() => return report(shell),
+        (_, "run" | "run-script") if rest.is_empty() => return shell.report(),
         (_, "run" | "run-script") => rest,
         ("yarn", "exec") if rest.len() == 1 => return shell.run_shell(&rest[0], &[]),
         (_, "exec" | "dlx" | "x") => return execute(shell, rest),
-        ("npm", "audit") if rest.is_empty() => return report(shell),
+        ("npm", "audit") if rest.is_empty() => return shell.report(),
         ("npm" | "pnpm", "t" | "tst") => &[&["test".to_owned()], rest].concat(),
         ("npm", "test" | "start" | "stop" | "restart") => words,
         ("npm", _) | ("bun", "test" | "build") => return shell.opaque(),
@@ -172,7 +170,7 @@ pub(super) fn execute(shell: &mut Shell, args: &[String]) -> Status {
     if let Some(code) = options.value("-c --call") {
         return shell.run_shell(code, &[]);
     }
-    let Some((package, rest)) = words.split_first() else { return report(shell) };
+    let Some((package, rest)) = words.split_first() else { return shell.report() };
     let versionless = package.rsplit_once('@').filter(|(name, _)| !name.is_empty());
     let program = versionless.map_or(package.as_str(), |(name, _)| name);
     let filters = options.values("-w --workspace");

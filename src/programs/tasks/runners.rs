@@ -1,9 +1,7 @@
 //! Deno and Composer, and the programs that run several package scripts at once.
 
 use super::packages::{nearest_package, run_script};
-use super::{
-    find_upwards, folder_of, in_folder, in_order, in_task, report, with_arguments, workspaces,
-};
+use super::{find_upwards, folder_of, in_folder, in_order, in_task, with_arguments, workspaces};
 use crate::effect::{CodeSource, Effect};
 use crate::eval::{Shell, Status, pattern};
 use crate::programs::files::each;
@@ -61,14 +59,14 @@ pub(super) fn deno(shell: &mut Shell, args: &[String]) -> Status {
     let (outer, words) = Options::leading(args, "");
     let Some((verb, rest)) = words.split_first() else {
         return if outer.has("-V --version -h --help") {
-            report(shell)
+            shell.report()
         } else {
             interpreters::node(shell, &[])
         };
     };
     let (options, operands) = Options::leading(rest, "-c --config --cwd --import-map -f --filter");
     match (verb.as_str(), operands) {
-        ("task", []) | ("info" | "help", _) => report(shell),
+        ("task", []) | ("info" | "help", _) => shell.report(),
         ("task", [name, args @ ..]) => {
             let own =
                 manifest_task(shell, &["deno.json", "deno.jsonc"], name, args, |shell, line| {
@@ -97,8 +95,8 @@ pub(super) fn composer(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "-d --working-dir --timeout");
     let words: Vec<_> = options.operands.iter().map(|&word| word.to_owned()).collect();
     in_folder(shell, options.value("-d --working-dir").unwrap_or("."), |shell| match &words[..] {
-        _ if options.has("-h --help -V --version -l --list") => report(shell),
-        [verb, ..] if listed(LISTINGS, verb) => report(shell),
+        _ if options.has("-h --help -V --version -l --list") => shell.report(),
+        [verb, ..] if listed(LISTINGS, verb) => shell.report(),
         [verb, command @ ..] if verb == "exec" => shell.run(command),
         [verb, name, args @ ..] if listed("run run-script", verb) => {
             composer_script(shell, name, args)

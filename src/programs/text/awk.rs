@@ -42,8 +42,7 @@ pub(super) fn awk(shell: &mut Shell, args: &[String]) -> Status {
         && prints_only_names(&tokens, options.value("-F --field-separator"))
         && shell.hides_values(&text, name)
     {
-        shell.print_unknown();
-        return Status::Unknown;
+        return shell.report();
     }
     let printer =
         Printer::of(&tokens, options.value("-F --field-separator")).filter(|_| !sets_separator);

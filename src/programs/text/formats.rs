@@ -3,8 +3,6 @@
 use super::{input, print_narrowed};
 use crate::effect::{self, Author, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
-use crate::programs::files::author_of;
-use crate::programs::inert::report;
 use crate::programs::options::Options;
 
 pub(super) fn jq(shell: &mut Shell, args: &[String]) -> Status {
@@ -47,7 +45,7 @@ pub(super) fn jq(shell: &mut Shell, args: &[String]) -> Status {
         matches!(last_stage, "keys" | "keys[]" | "keys_unsorted" | "length" | "type" | "empty")
             || last_stage.starts_with("has(");
     if shows_no_values && !filter.contains(',') {
-        return report(shell, args);
+        return shell.report();
     }
     print_narrowed(shell, &text, Extent::Derived)
 }
@@ -63,7 +61,7 @@ pub(super) fn diff(shell: &mut Shell, args: &[String]) -> Status {
 
 /// `cmp` and `diff -q`, which a careful script runs before it deletes a duplicate.
 pub(super) fn compare(shell: &mut Shell, args: &[String]) -> Status {
-    report(shell, args);
+    shell.report();
     let options = Options::parse(args, "");
     let [one, other] = options.operands[..] else { return Status::Unknown };
     let text = |shell: &mut Shell, name| {
@@ -100,7 +98,7 @@ fn code(shell: &mut Shell, decodes: bool, input: Option<&str>, output: Option<&s
         text.insert(0, hole::DECODED);
     }
     match output.filter(|&file| file != "-") {
-        Some(file) => shell.write(&shell.path(file), WriteMode::Replace, &text, author_of(&text)),
+        Some(file) => shell.write(&shell.path(file), WriteMode::Replace, &text, Author::of(&text)),
         None => shell.print(&text),
     }
     Status::Unknown
@@ -124,7 +122,7 @@ pub(super) fn openssl(shell: &mut Shell, args: &[String]) -> Status {
             code(shell, false, file, None)
         }
         Some("s_client") => crate::programs::network::converse(shell),
-        _ => report(shell, args),
+        _ => shell.report(),
     }
 }
 

@@ -1,9 +1,8 @@
 //! Filters that pick, order or count whole lines.
 
 use super::{input, print_narrowed, viewed};
-use crate::effect::{self, Effect, WriteMode};
+use crate::effect::{self, Author, Effect, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
-use crate::programs::files::author_of;
 use crate::programs::options::Options;
 
 /// Programs whose lines come in an order that cannot be foreseen, or of which we know only the
@@ -86,7 +85,7 @@ fn deliver(shell: &mut Shell, text: &str, file: Option<&str>) -> Status {
         Some(path) => {
             let is_own = shell.comes_from(&text, &path);
             let mode = if is_own { WriteMode::Edit } else { WriteMode::Replace };
-            shell.write(&path, mode, &text, author_of(&text));
+            shell.write(&path, mode, &text, Author::of(&text));
         }
         None => shell.print(&text),
     }

@@ -9,7 +9,6 @@ pub mod sed;
 
 pub use self::lines::is_exact;
 use super::Model;
-use super::files::author_of;
 use super::options::Options;
 use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
@@ -98,8 +97,7 @@ pub(super) fn filter_lines(
     filter: impl Fn(&str) -> Option<String>,
 ) -> Status {
     if shell.hides_values(text, &filter) {
-        shell.print_unknown();
-        return Status::Unknown;
+        return shell.report();
     }
     let mut output = String::new();
     for line in text.split_terminator('\n') {
@@ -138,7 +136,7 @@ fn tee(shell: &mut Shell, args: &[String]) -> Status {
     let mode = if options.has("-a --a[ppend]") { WriteMode::Append } else { WriteMode::Replace };
     let text = shell.stdin();
     for file in &options.operands {
-        shell.write(&shell.path(file), mode, &text, author_of(&text));
+        shell.write(&shell.path(file), mode, &text, Author::of(&text));
     }
     shell.print(&text);
     Status::Ok
@@ -157,7 +155,7 @@ fn sponge(shell: &mut Shell, args: &[String]) -> Status {
         (false, true) => WriteMode::Edit,
         (false, false) => WriteMode::Replace,
     };
-    shell.write(&path, mode, &text, author_of(&text));
+    shell.write(&path, mode, &text, Author::of(&text));
     Status::Ok
 }
 

@@ -47,8 +47,7 @@ pub(super) fn realpath(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "--relative-to --relative-base");
     let resolves = shell.program().ends_with("realpath") || options.has("-f -e -m --canonicalize");
     if !resolves || options.has("--relative-to --relative-base") {
-        shell.print_unknown();
-        return Status::Unknown;
+        return shell.report();
     }
     let resolve = |path: &&str| match options.has("-s --no-symlinks") {
         true => crate::paths::lexical(&shell.cwd().join(os::to_path(path))),

@@ -152,7 +152,7 @@ fn run_wrapped(
 ) -> Status {
     match (&*shell.program(), code, command.first()) {
         (_, Some(code), _) => shell.run_shell(code, &[]),
-        ("arch", _, None) => super::inert::report(shell, &[]),
+        ("arch", _, None) => shell.report(),
         // Python's `dotenv` has subcommands.
         ("dotenv", _, Some(verb)) if verb == "list" => super::inert::printenv(shell, &[]),
         ("dotenv", _, Some(verb)) if verb == "get" => super::inert::printenv(shell, &command[1..]),

@@ -5,7 +5,7 @@ use super::{Outcome, Walker};
 use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Extent, Status, hole};
 use crate::programs::files::transfer::{Overwrite, Transfer, destination};
-use crate::programs::files::{author_of, base_name, join};
+use crate::programs::files::{base_name, join};
 
 impl Walker<'_, '_> {
     /// Deletes a path or a list of them.
@@ -55,7 +55,7 @@ impl Walker<'_, '_> {
 
     pub(super) fn write(&mut self, file: &str, mode: WriteMode, text: &str) -> Value {
         let is_text = self.is_inline() && !self.opened_as_bytes.contains(file);
-        let author = if is_text { author_of(text) } else { Author::Program };
+        let author = if is_text { Author::of(text) } else { Author::Program };
         self.write_as(author, file, mode, text)
     }
 
