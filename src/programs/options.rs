@@ -138,6 +138,11 @@ impl<'a> Options<'a> {
     }
 }
 
+/// `args` without the `--` that they may start with.
+pub fn after_dashes(args: &[String]) -> &[String] {
+    args.strip_prefix(&["--".to_owned()]).unwrap_or(args)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

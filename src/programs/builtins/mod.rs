@@ -6,7 +6,7 @@ mod printing;
 pub mod variables;
 
 use super::Model;
-use super::options::Options;
+use super::options::{Options, after_dashes};
 use crate::eval::{ARGUMENTS, Jump, Shell, Status, hole};
 
 pub(super) fn find(name: &str) -> Option<Model> {
@@ -111,7 +111,7 @@ fn command(shell: &mut Shell, args: &[String]) -> Status {
 }
 
 fn trap(shell: &mut Shell, args: &[String]) -> Status {
-    let args = args.strip_prefix(&["--".to_owned()]).unwrap_or(args);
+    let args = after_dashes(args);
     if let [code, conditions @ ..] = args {
         for condition in conditions {
             shell.set_trap(condition, Some(code.as_str()).filter(|code| !code.starts_with('-')));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{in_folder, in_order, in_task, run_line, with_arguments};
 use crate::eval::{Shell, Status, hole, pattern};
 use crate::os;
-use crate::programs::options::Options;
+use crate::programs::options::{Options, after_dashes};
 use crate::syntax::tasks::{Task, mise};
 use crate::text::listed;
 
@@ -73,7 +73,7 @@ fn run(shell: &mut Shell, args: &[String]) -> Status {
         in_order(words.split(|word| word == ":::"), |call| {
             let (name, args) =
                 call.split_first().map_or(("default", call), |(name, args)| (name, args));
-            tasks.run(shell, name, args.strip_prefix(&["--".to_owned()]).unwrap_or(args))
+            tasks.run(shell, name, after_dashes(args))
         })
     })
 }

@@ -3,7 +3,7 @@
 use super::{find_upwards, folder_of, in_folder, in_order, in_task, with_arguments, workspaces};
 use crate::eval::{Kind, Shell, Status};
 use crate::programs::interpreters;
-use crate::programs::options::Options;
+use crate::programs::options::{Options, after_dashes};
 use crate::syntax::tasks::manifest::Manifest;
 use crate::text::listed;
 
@@ -112,7 +112,7 @@ fn command(shell: &mut Shell, program: &str, words: &[String], with_hooks: bool)
     // Yarn has not run pre and post scripts since its second version, which brought this file.
     let with_hooks =
         with_hooks && !(program == "yarn" && find_upwards(shell, &[".yarnrc.yml"]).is_some());
-    let args = words[1..].strip_prefix(&["--".to_owned()]).unwrap_or(&words[1..]);
+    let args = after_dashes(&words[1..]);
     run_script(shell, &words[0], args, with_hooks).unwrap_or_else(|| match program {
         "bun" if words[0] == "-" => interpreters::node(shell, words),
         "bun" if shell.world.kind(&shell.path(&words[0])) == Some(Kind::File) => {

@@ -6,7 +6,7 @@ use crate::effect::{CodeSource, Effect};
 use crate::eval::{Shell, Status, pattern};
 use crate::programs::files::each;
 use crate::programs::interpreters;
-use crate::programs::options::Options;
+use crate::programs::options::{Options, after_dashes};
 use crate::syntax::tasks::manifest::Manifest;
 use crate::text::listed;
 
@@ -17,7 +17,7 @@ pub(super) fn run_all(shell: &mut Shell, args: &[String]) -> Status {
         let words = shlex::split(task).unwrap_or_default();
         let Some((glob, args)) = words.split_first() else { return Status::Ok };
         let as_path = |name: &str| name.replace(':', "/");
-        let args = args.strip_prefix(&["--".to_owned()]).unwrap_or(args);
+        let args = after_dashes(args);
         run_matching(shell, args, |name| fast_glob::glob_match(as_path(glob), as_path(name)))
     })
 }
