@@ -85,6 +85,15 @@ pub fn quote_all(words: &[String]) -> String {
     words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
 }
 
+/// "ruff", or "ruff in api" where `root` is not the top of the project.
+pub fn placed(name: &str, root: &Path) -> String {
+    let name = printable(name, 200);
+    match printable(&root.to_string_lossy(), 80).as_str() {
+        "." | "" => name,
+        root => format!("{name} in {root}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

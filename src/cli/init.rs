@@ -9,7 +9,7 @@ use console::style;
 use super::review::{self, Consent};
 use super::{doctor as report, output, prompt};
 use crate::context::Context;
-use crate::doctor::{self, placed};
+use crate::doctor;
 use crate::install::plan::{Kind, Plan};
 use crate::install::setup::{self, Audience, Choices, SwitchedOff};
 use crate::stack::detect::{self, Stack};
@@ -84,9 +84,9 @@ fn show_stack(cx: &Context, stack: &Stack) {
     review::heading(&format!("Found in {}", text::printable(&name, 60)));
     let formatters = stack.formatters.iter().map(|found| {
         let state = if found.installed { "" } else { " (not installed yet)" };
-        placed(found.tool, &found.root) + state
+        text::placed(found.tool, &found.root) + state
     });
-    let tests = stack.tests.iter().map(|found| placed(&found.command, &found.root));
+    let tests = stack.tests.iter().map(|found| text::placed(&found.command, &found.root));
     let lockfiles = stack.lockfiles.iter().map(|path| cx.show(&cx.project.root.join(path)));
     let rows: [(_, Vec<_>); 3] = [
         ("formatter", formatters.collect()),

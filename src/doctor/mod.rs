@@ -7,7 +7,6 @@ mod wiring;
 use std::time::SystemTime;
 
 use anyhow::Result;
-pub use policy::placed;
 pub use probes::prove_guard;
 use serde::Serialize;
 pub use wiring::of_managed_settings;

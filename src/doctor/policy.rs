@@ -93,13 +93,6 @@ fn when_on(
     }
 }
 
-/// "ruff", or "ruff in api".
-pub fn placed(name: &str, root: &Path) -> String {
-    let place =
-        if root == Path::new(".") { String::new() } else { format!(" in {}", root.display()) };
-    text::printable(&format!("{name}{place}"), 200)
-}
-
 fn drift(check: &'static str, message: &str, advice: &str) -> Diagnosis {
     let message = format!("the config has drifted: {message}");
     Diagnosis::warning(check, message, format!("{advice} in {}.", config::FILE))
@@ -114,7 +107,7 @@ fn of_formatters(cx: &Context, stack: &Stack) -> Vec<Diagnosis> {
             && cx.project.root.join(&entry.root) == cx.project.root.join(&adopted.root)
     };
     for adopted in &stack.formatters {
-        let name = placed(adopted.tool, &adopted.root);
+        let name = text::placed(adopted.tool, &adopted.root);
         if !listed.is_empty() && !listed.iter().any(|entry| is_same(entry, adopted)) {
             let message = format!("the project now uses {name}");
             found.push(drift("format", &message, "Add a `[[formatter]]` for it"));
@@ -134,8 +127,10 @@ fn of_formatters(cx: &Context, stack: &Stack) -> Vec<Diagnosis> {
             let message = format!("hookkit knows no formatter called `{}`", entry.tool);
             found.push(Diagnosis::problem("format", message, "Use a name from `hookkit detect`."));
         } else if !stack.formatters.iter().any(|adopted| is_same(entry, adopted)) {
-            let message =
-                format!("nothing shows that the project uses {}", placed(&entry.tool, &entry.root));
+            let message = format!(
+                "nothing shows that the project uses {}",
+                text::placed(&entry.tool, &entry.root)
+            );
             found.push(drift("format", &message, "If it does not, remove its `[[formatter]]`"));
         }
     }
@@ -150,7 +145,7 @@ fn of_formatters(cx: &Context, stack: &Stack) -> Vec<Diagnosis> {
 fn of_tests(cx: &Context, stack: &Stack) -> Vec<Diagnosis> {
     let root = &cx.project.root;
     let listed = &cx.config().tests;
-    let shown = |command: &str, folder: &Path| placed(&format!("`{command}`"), folder);
+    let shown = |command: &str, folder: &Path| text::placed(&format!("`{command}`"), folder);
     let mut commands: Vec<_> = listed.iter().map(|test| shown(&test.command, &test.root)).collect();
     let mut found = Vec::new();
     for test in &stack.tests {

@@ -27,7 +27,7 @@ use crate::effect::Step;
 use crate::event::{Action, Ending, Reply, Stop, ToolCall, ToolResult};
 use crate::state::document::Document;
 use crate::verdict::{Level, Rule};
-use crate::{os, state, text};
+use crate::{state, text};
 
 const UNTESTED: Rule = Rule {
     id: "done.untested",
@@ -104,11 +104,7 @@ pub fn at_stop(cx: &Context, stop: &Stop, reply: &mut Reply) -> Result<()> {
 
 /// "`npm test`", or "`npm test` in web".
 pub fn show_command(test: &TestEntry) -> String {
-    let command = text::printable(&test.command, 120);
-    match text::printable(&os::to_text(&test.root), 80).as_str() {
-        "." | "" => format!("`{command}`"),
-        root => format!("`{command}` in {root}"),
-    }
+    text::placed(&format!("`{}`", text::printable(&test.command, 120)), &test.root)
 }
 
 /// The top of this project's checkout that holds `path`.

@@ -18,7 +18,7 @@ const PRETTIER_EXTENSIONS: &str = "js jsx mjs cjs ts tsx mts cts json jsonc json
 /// Offences that are not about layout stay, and must not count as a failure.
 const RUBOCOP_ARGUMENTS: &str =
     "--fix-layout --force-exclusion --fail-level=error --cache=false --stderr --stdin={}";
-const GRADLE_FILES: &str = "build.gradle build.gradle.kts pom.xml";
+const JVM_BUILD_FILES: &str = "build.gradle build.gradle.kts pom.xml";
 
 const PLAIN: Tool = Tool {
     name: "",
@@ -262,7 +262,7 @@ pub static TOOLS: &[Tool] = &[
         through_stdin: Some("--format --log-level=none --stdin --stdin-path={}"),
         commands: "ktlint, ktlintCheck, ktlintFormat",
         signs: &[
-            Requirement(GRADLE_FILES, "ktlint ktlint-gradle ktlint-maven-plugin kotlinter"),
+            Requirement(JVM_BUILD_FILES, "ktlint ktlint-gradle ktlint-maven-plugin kotlinter"),
             Setting(".editorconfig", "ktlint_code_style"),
         ],
         settings: settings::removes_imports,
