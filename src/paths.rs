@@ -56,13 +56,30 @@ fn walk(
     }
 }
 
+/// [`Path::join`] with one allocation, for lists of thousands.
+pub fn join(folder: &Path, relative: &Path) -> PathBuf {
+    let mut path =
+        PathBuf::with_capacity(folder.as_os_str().len() + relative.as_os_str().len() + 1);
+    path.as_mut_os_string().push(folder);
+    path.push(relative);
+    path
+}
+
 /// The order of [`Path::cmp`] for resolved paths, at a tenth of its cost.
 pub fn order(one: &Path, other: &Path) -> Ordering {
     let (one, other) = (one.as_os_str().as_encoded_bytes(), other.as_os_str().as_encoded_bytes());
-    let blocks = one.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
-    let shared = 8 * blocks.take_while(|(one, other)| one == other).count();
-    let rank = |&byte: &u8| if byte == b'/' { 0 } else { byte };
-    one[shared..].iter().map(rank).cmp(other[shared..].iter().map(rank))
+    let mut shared = 0;
+    // Plain loops stay quick in a build for size.
+    while let (Some(a), Some(b)) = (one[shared..].first_chunk(), other[shared..].first_chunk())
+        && u64::from_ne_bytes(*a) == u64::from_ne_bytes(*b)
+    {
+        shared += 8;
+    }
+    while shared < one.len() && shared < other.len() && one[shared] == other[shared] {
+        shared += 1;
+    }
+    let rank = |text: &[u8]| text.get(shared).map(|&byte| if byte == b'/' { 0 } else { byte });
+    rank(one).cmp(&rank(other))
 }
 
 /// A resolved path as a key: quick to sort, and it survives JSON even if it is not UTF-8.

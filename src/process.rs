@@ -15,8 +15,8 @@ const REAP_POLL: Duration = Duration::from_micros(20);
 ///
 /// At the deadline the whole process group is killed and the error is [`ErrorKind::TimedOut`].
 pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Output> {
-    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    Running::spawn(command.stdin(stdin), timeout)?.converse(input)
+    let start = if input.is_empty() { Running::start } else { Running::await_input };
+    start(command, timeout)?.finish(input)
 }
 
 /// A child that works while we do. Dropping it unfinished kills its process group.
@@ -33,18 +33,19 @@ impl Running {
         Self::spawn(command.stdin(Stdio::null()), timeout)
     }
 
-    pub fn finish(self) -> io::Result<Output> {
-        self.converse(b"")
+    /// Starts a child whose input is not known yet.
+    pub fn await_input(command: &mut Command, timeout: Duration) -> io::Result<Self> {
+        Self::spawn(command.stdin(Stdio::piped()), timeout)
+    }
+
+    pub fn finish(mut self, input: &[u8]) -> io::Result<Output> {
+        converse(&mut self.child, input, self.deadline).inspect(|_| self.has_ended = true)
     }
 
     fn spawn(command: &mut Command, timeout: Duration) -> io::Result<Self> {
         os::start_own_group(command);
         let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         Ok(Self { child, deadline: Instant::now() + timeout, has_ended: false })
-    }
-
-    fn converse(mut self, input: &[u8]) -> io::Result<Output> {
-        converse(&mut self.child, input, self.deadline).inspect(|_| self.has_ended = true)
     }
 }
 

@@ -123,9 +123,9 @@ fn beside_git(
 
 pub fn tree(place: &Workplace, _args: &Args) {
     for (command, questions, stopped) in [
-        // Both also ask for the refs, and whether a commit has the same bytes.
-        ("git reset --hard", 2.0, true),
-        ("rm -rf wip", 2.0, true),
+        // Both also ask whether a commit has the same bytes.
+        ("git reset --hard", 1.0, true),
+        ("rm -rf wip", 1.0, true),
         ("rm -rf node_modules", 0.0, false),
         ("cargo build", 0.0, false),
     ] {
@@ -150,7 +150,7 @@ pub fn tree(place: &Workplace, _args: &Args) {
         assert_ne!(std::fs::read_to_string(place.repo.join("src/main.rs")).unwrap(), text);
         elapsed
     });
-    beside_git(place, "Session start", 2.0, None, &|_| {
+    beside_git(place, "Session start", 1.0, None, &|_| {
         place.hook("SessionStart", &json!({"source": "startup"})).0
     });
 }

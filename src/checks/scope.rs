@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::loss::Outlook;
 use crate::changes::Change;
 use crate::context::Context;
 use crate::effect::{self, Effect, HookkitEffect, Step};
@@ -28,7 +29,7 @@ const DAMAGED: Rule = Rule {
 
 pub const RULES: &[&Rule] = &[&WRITE, &CHANGE, &DAMAGED];
 
-pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
+pub fn check(cx: &Context, steps: &[Step], outlook: &Outlook) -> Vec<Finding> {
     if effect::is_read_only(steps) {
         return Vec::new();
     }
@@ -41,7 +42,7 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
     // A worktree's scope binds any subagent that comes to write there.
     let is_worker = cx.origin.subagent.is_some()
         && (!own.is_empty() || scopes.iter().any(|it| matches!(it.holder, Holder::Worktree(_))));
-    let by_git = super::loss::touched_by_git(cx, steps);
+    let by_git = outlook.touched_by_git();
     let mut findings = Vec::new();
     for step in steps.iter().filter(|step| step.is_live()) {
         if changes_scope(step) && is_worker {

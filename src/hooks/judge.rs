@@ -10,17 +10,8 @@ use crate::event::{Action, Origin, Reply};
 use crate::verdict::{Decision, Finding, Level, Rule, Verdict};
 use crate::{credentials, text};
 
-type Check = fn(&Context, &[Step]) -> Vec<Finding>;
+type Check<'a> = (&'a [&'a Rule], &'a dyn Fn() -> Vec<Finding>);
 
-/// The checks that cost nothing come first.
-const CHECKS: [(&[&Rule], Check); 6] = [
-    (guard::RULES, guard::check),
-    (danger::RULES, danger::check),
-    (scope::RULES, scope::check),
-    (probe::RULES, probe::check),
-    (files::RULES, files::check),
-    (secrets::RULES, secrets::check),
-];
 /// More reasons than this are a count.
 const MOST_REASONS: usize = 3;
 
@@ -31,15 +22,26 @@ pub fn judge(cx: &Context, action: &Action) -> Verdict {
 
 /// What the checks find, at the levels that the config gives and less its exceptions.
 pub(super) fn findings(cx: &Context, steps: &[Step]) -> Vec<Finding> {
-    let run = |&(rules, check): &(&[&Rule], Check)| {
-        if rules.iter().any(|rule| cx.is_on(rule)) { check(cx, steps) } else { Vec::new() }
+    let outlook = loss::Outlook::new(cx, steps);
+    // The checks that cost nothing come first.
+    let checks: [Check; 6] = [
+        (guard::RULES, &|| guard::check(cx, steps)),
+        (danger::RULES, &|| danger::check(cx, steps)),
+        (scope::RULES, &|| scope::check(cx, steps, &outlook)),
+        (probe::RULES, &|| probe::check(cx, steps)),
+        (files::RULES, &|| files::check(cx, steps, &outlook)),
+        (secrets::RULES, &|| secrets::check(cx, steps)),
+    ];
+    let run = |(rules, check): Check| {
+        if rules.iter().any(|rule| cx.is_on(rule)) { check() } else { Vec::new() }
     };
-    let mut findings = configured(cx, CHECKS.iter().flat_map(run).chain(custom::check(cx, steps)));
+    let mut findings =
+        configured(cx, checks.into_iter().flat_map(run).chain(custom::check(cx, steps)));
     // `rm -rf /` is refused already, and looking at all that it would take could take minutes.
     let is_catastrophic =
         |finding: &Finding| finding.level == Level::Deny && finding.rule.starts_with("danger.");
     if !findings.iter().any(is_catastrophic) {
-        findings.extend(configured(cx, run(&(loss::RULES, loss::check))));
+        findings.extend(configured(cx, run((loss::RULES, &|| outlook.findings()))));
     }
     findings
 }

@@ -15,7 +15,7 @@ use crate::verdict::{Decision, Finding, Level};
 use crate::{process, text};
 
 /// With the guard's own work, this stays below the timeout in the wiring.
-pub(super) const GUARD_TIME: Duration = Duration::from_secs(5);
+const TEAM_GUARD_TIME: Duration = Duration::from_secs(5);
 const OTHER_TIME: Duration = Duration::from_secs(20);
 /// How often they may send the agent back for one prompt.
 const MOST_REFUSED_STOPS: u32 = 3;
@@ -45,7 +45,7 @@ fn run<'cx>(
     let start = |hook: &TeamHook| {
         let mut command = Command::new("/bin/sh");
         command.arg("-c").arg(&hook.command).current_dir(root);
-        let time = if is_guard { GUARD_TIME } else { OTHER_TIME };
+        let time = if is_guard { TEAM_GUARD_TIME } else { OTHER_TIME };
         answer::read(event, &process::run(&mut command, received.payload.as_bytes(), time)?)
     };
     let hooks: Vec<_> = cx.config().hooks.iter().filter(applies).collect();

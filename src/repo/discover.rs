@@ -59,6 +59,9 @@ impl Repo {
             filters: Default::default(),
             status: Default::default(),
             limited: Default::default(),
+            refs: Default::default(),
+            expects_sizes: Default::default(),
+            measurer: Default::default(),
             history: Default::default(),
         })
     }

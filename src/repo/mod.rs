@@ -5,15 +5,19 @@ mod git;
 pub mod history;
 mod index;
 mod objects;
+mod refs;
 mod rescue;
 pub mod status;
 pub mod summary;
 pub mod tips;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use discover::Repos;
+
+use crate::process::Running;
 
 /// One work tree and the git folders behind it.
 #[derive(Debug)]
@@ -28,6 +32,10 @@ pub struct Repo {
     filters: OnceCell<Result<Vec<String>, GitError>>,
     status: OnceCell<Result<status::Status, GitError>>,
     limited: RefCell<status::Limited>,
+    refs: OnceCell<Result<BTreeMap<String, refs::Ref>, GitError>>,
+    expects_sizes: Cell<bool>,
+    /// A git that was started early, and waits to be asked for the sizes of objects.
+    measurer: RefCell<Option<Running>>,
     history: history::Cache,
 }
 

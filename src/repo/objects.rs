@@ -6,8 +6,12 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use super::git::stdout_on_success;
 use super::{GitError, Repo};
-use crate::{os, text};
+use crate::process::Running;
+use crate::{limits, os, text};
+
+const SIZES: &str = "--batch-check";
 
 /// The Git LFS specification keeps a pointer below this size.
 const LFS_POINTER_BYTES: u64 = 1024;
@@ -15,7 +19,7 @@ const LFS_POINTER_BYTES: u64 = 1024;
 impl Repo {
     /// The contents of each blob, named by its id or as `COMMIT:PATH`, if git has it.
     pub fn read_blobs(&self, names: &[impl AsRef<str>]) -> Result<Vec<Option<Vec<u8>>>, GitError> {
-        let output = self.ask_about("--batch", names)?;
+        let output = ask_about(names, || self.start_cat_file("--batch"))?;
         let mut rest = output.as_slice();
         let mut next = || {
             let (header, after) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);
@@ -29,7 +33,8 @@ impl Repo {
 
     /// The size of each object, if git has it.
     pub fn object_sizes(&self, names: &[impl AsRef<str>]) -> Result<Vec<Option<u64>>, GitError> {
-        let output = self.ask_about("--batch-check", names)?;
+        let start = || self.measurer.take().map_or_else(|| self.start_cat_file(SIZES), Ok);
+        let output = ask_about(names, start)?;
         Ok(output.split_inclusive(|&byte| byte == b'\n').map(object_size).collect())
     }
 
@@ -39,14 +44,21 @@ impl Repo {
         self.git(&["cat-file".into(), "blob".into(), os::to_path(&name)], b"").ok()
     }
 
-    fn ask_about(&self, mode: &str, names: &[impl AsRef<str>]) -> Result<Vec<u8>, GitError> {
-        if names.is_empty() {
-            return Ok(Vec::new());
+    /// Has the git that [`Self::object_sizes`] asks start beside the status, since its start is
+    /// most of that question's cost.
+    pub fn expect_question_of_sizes(&self) {
+        self.expects_sizes.set(true);
+    }
+
+    pub(super) fn start_expected(&self) {
+        if self.expects_sizes.take() {
+            self.measurer.replace(self.start_cat_file(SIZES).ok());
         }
-        // A name cannot hold a line break here, so such a file is asked for in vain.
-        let lines: String =
-            names.iter().map(|name| name.as_ref().replace('\n', "//") + "\n").collect();
-        self.git(&["cat-file", mode], os::to_path(&lines).as_os_str().as_encoded_bytes())
+    }
+
+    fn start_cat_file(&self, mode: &str) -> Result<Running, GitError> {
+        Running::await_input(&mut self.command(&["cat-file", mode, "--buffer"])?, limits::WORK)
+            .map_err(GitError::not_run)
     }
 
     /// Those of the files that exist and differ from their blobs.
@@ -110,6 +122,19 @@ impl Repo {
             .chain([self.common_dir.join("info/attributes")])
             .any(|file| text::read(&file).is_ok_and(|rules| rules.contains("filter=lfs")))
     }
+}
+
+fn ask_about(
+    names: &[impl AsRef<str>],
+    start: impl FnOnce() -> Result<Running, GitError>,
+) -> Result<Vec<u8>, GitError> {
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    // A name cannot hold a line break here, so such a file is asked for in vain.
+    let lines: String = names.iter().map(|name| name.as_ref().replace('\n', "//") + "\n").collect();
+    let output = start()?.finish(os::to_path(&lines).as_os_str().as_encoded_bytes());
+    stdout_on_success(output.map_err(GitError::not_run)?)
 }
 
 /// From `ID TYPE SIZE`, as against `NAME missing`.

@@ -89,6 +89,7 @@ impl Repo {
     pub fn status_while(&self, meanwhile: impl FnOnce()) -> Result<&Status, GitError> {
         let read = || {
             let git = self.start_status(&[])?;
+            self.start_expected();
             meanwhile();
             self.finish_status(git, &[])
         };
@@ -150,7 +151,7 @@ impl Repo {
         } else {
             stdout_of(self.command(index::LIST)?.args(pathspecs), b"")
         };
-        let report = stdout_on_success(git.finish().map_err(GitError::not_run)?)?;
+        let report = stdout_on_success(git.finish(b"").map_err(GitError::not_run)?)?;
         let mut status = Status::parse(&self.root, &report)?;
         let overlooked = Overlooked::parse(&self.root, &listing?);
         let checked_out = |submodule: &PathBuf| submodule.join(".git").exists();
@@ -204,9 +205,11 @@ impl Status {
             b'u' => 9,
             _ => 0,
         };
-        let mut fields: Vec<_> = rest.get(1..)?.splitn(field_count + 1, |&b| b == b' ').collect();
-        let last = fields.pop()?;
-        let path = || root.join(os::path_from_bytes(last.strip_suffix(b"/").unwrap_or(last)));
+        let mut parts = rest.get(1..)?.splitn(field_count + 1, |&byte| byte == b' ');
+        let fields: Vec<_> = parts.by_ref().take(field_count).collect();
+        let last = parts.next()?;
+        let path =
+            || paths::join(root, os::path_from_bytes(last.strip_suffix(b"/").unwrap_or(last)));
         let blob = |id: &[u8]| id.iter().any(|&digit| digit != b'0').then(|| os::bytes_to_text(id));
         match (kind, fields.as_slice()) {
             (b'#', _) => {

@@ -1,5 +1,6 @@
 //! Where a work tree stands, as a person would ask on sitting down at it.
 
+use super::history::Head;
 use super::{GitError, Repo};
 use crate::text;
 
@@ -27,19 +28,23 @@ pub struct Summary {
 
 impl Repo {
     pub fn summary(&self) -> Result<Summary, GitError> {
-        let ask = |args: &[&str]| -> Result<_, GitError> {
-            let answer = text::decode(&self.git(args, b"")?).trim_end().to_owned();
-            Ok(Some(answer).filter(|answer| !answer.is_empty()))
-        };
-        // `--ignore-missing` makes an unborn branch, or no stash, an empty answer.
-        let log = ["log", "-1", "--no-show-signature", "--format=%h %s", "--ignore-missing"];
-        let stashes = ["rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--"];
+        // `--ignore-missing` makes an unborn branch an empty answer.
+        let log = [
+            "log",
+            "-1",
+            "--no-show-signature",
+            "--format=%h %s",
+            "--ignore-missing",
+            "HEAD",
+            "--",
+        ];
+        let last_commit = text::decode(&self.git(&log, b"")?).trim_end().to_owned();
         let operation = OPERATIONS.iter().find(|(sign, _)| self.git_dir.join(sign).exists());
         Ok(Summary {
-            branch: ask(&["branch", "--show-current"])?,
+            branch: if let Head::Branch(name) = self.head()? { Some(name) } else { None },
             unfinished: operation.map(|&(_, name)| name),
-            last_commit: ask(&[&log[..], &["HEAD", "--"]].concat())?,
-            stashes: ask(&stashes)?.map_or(0, |list| list.lines().count()),
+            last_commit: Some(last_commit).filter(|line| !line.is_empty()),
+            stashes: self.stash_log()?.len(),
         })
     }
 }

@@ -4,13 +4,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
 
 use super::git::records;
+use super::refs::object_id;
 use super::{GitError, Repo};
 use crate::os;
 
@@ -42,53 +42,28 @@ impl Tips {
 
 impl Repo {
     pub fn tips(&self) -> Result<Tips, GitError> {
-        if self.common_dir.join("reftable").exists() {
-            return self.tips_in_reftable();
-        }
-        let mut branches = self.packed_branches();
-        let folder = self.common_dir.join(BRANCHES);
-        let loose = WalkDir::new(&folder).into_iter().flatten();
-        branches.extend(loose.filter(|file| file.file_type().is_file()).filter_map(|file| {
-            let name = os::to_text(file.path().strip_prefix(&folder).ok()?);
-            let commit = object_id(&fs::read(file.path()).ok()?)?;
-            (!name.ends_with(".lock")).then_some((name, commit))
-        }));
+        let branches = self.refs_below(BRANCHES)?.into_iter();
+        let branches = branches.filter(|(_, branch)| branch.target.is_none());
+        let mut branches: BTreeMap<_, _> = branches
+            .map(|(name, branch)| (name[BRANCHES.len()..].to_owned(), branch.object))
+            .collect();
         let detached = fs::read(self.git_dir.join("HEAD")).ok().and_then(|head| object_id(&head));
         branches.extend(detached.map(|commit| ("HEAD".to_owned(), commit)));
-        let stashes = read_log(self.common_dir.join("logs/refs/stash"), 0);
         let log = fs::metadata(self.git_dir.join("logs/HEAD"));
-        Ok(Tips { branches, stashes, log_bytes: log.map_or(0, |log| log.len()) })
+        Ok(Tips { branches, stashes: self.stash_log()?, log_bytes: log.map_or(0, |log| log.len()) })
     }
 
-    fn packed_branches(&self) -> BTreeMap<String, String> {
-        let Ok(file) = File::open(self.common_dir.join("packed-refs")) else {
-            return BTreeMap::new();
-        };
-        let lines = BufReader::new(file).split(b'\n').map_while(Result::ok);
-        let refs = lines.filter_map(|line| {
-            let (commit, name) = line.split_at(memchr::memchr(b' ', &line)?);
-            Some((os::bytes_to_text(&name[1..]), object_id(commit)?))
-        });
-        // The file is sorted, and the many tags and remote branches come later.
-        refs.skip_while(|(name, _)| name.as_str() < BRANCHES)
-            .map_while(|(name, commit)| Some((name.strip_prefix(BRANCHES)?.to_owned(), commit)))
-            .collect()
-    }
-
-    fn tips_in_reftable(&self) -> Result<Tips, GitError> {
-        let pairs = |args: &[&str]| -> Result<Vec<(String, String)>, GitError> {
-            let lines = os::bytes_to_text(&self.git(args, b"")?);
-            let pairs = lines.lines().filter_map(|line| line.split_once(' '));
-            Ok(pairs.map(|(first, rest)| (first.to_owned(), rest.to_owned())).collect())
-        };
-        let branches = ["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", BRANCHES];
-        let stashes = ["log", "-g", "--format=%H %gs", "--ignore-missing", "refs/stash", "--"];
-        let stashes = pairs(&stashes)?.into_iter().rev();
-        Ok(Tips {
-            branches: pairs(&branches)?.into_iter().collect(),
-            stashes: stashes.map(|(commit, message)| Logged { commit, message }).collect(),
-            log_bytes: 0,
-        })
+    /// Oldest first.
+    pub(super) fn stash_log(&self) -> Result<Vec<Logged>, GitError> {
+        if !self.has_reftable() {
+            return Ok(read_log(self.common_dir.join("logs/refs/stash"), 0));
+        }
+        let args = ["log", "-g", "--format=%H %gs", "--ignore-missing", "refs/stash", "--"];
+        let lines = os::bytes_to_text(&self.git(&args, b"")?);
+        let entries = lines.lines().rev().filter_map(|line| line.split_once(' '));
+        Ok(entries
+            .map(|(commit, message)| Logged { commit: commit.into(), message: message.into() })
+            .collect())
     }
 
     /// Oldest first. Empty where git keeps no log that can be read as a file.
@@ -113,7 +88,7 @@ impl Repo {
             return Ok(Vec::new());
         }
         let sizes = self.object_sizes(commits)?;
-        let stashes = self.tips()?.stashes;
+        let stashes = self.stash_log()?;
         let kept = stashes.iter().map(|stash| format!("^{}\n", stash.commit));
         let input: String =
             commits.iter().map(|commit| format!("{commit}\n")).chain(kept).collect();
@@ -135,11 +110,6 @@ impl Repo {
         let names = self.git(&args.split(' ').collect::<Vec<_>>(), input.as_bytes())?;
         Ok(records(&names).map(|name| self.root.join(os::path_from_bytes(name))).collect())
     }
-}
-
-fn object_id(line: &[u8]) -> Option<String> {
-    let id = line.trim_ascii();
-    (id.len() >= 40 && id.iter().all(u8::is_ascii_hexdigit)).then(|| os::bytes_to_text(id))
 }
 
 /// Each line is `OLD NEW WHO WHEN<tab>MESSAGE`.

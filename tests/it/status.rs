@@ -161,3 +161,29 @@ fn one_path_can_be_asked_about() {
         assert_eq!((repo.is_tracked(&path), repo.is_ignored(&path)), (Ok(tracked), Ok(ignored)));
     }
 }
+
+#[test]
+fn the_refs_are_those_that_git_lists() {
+    let sandbox = Sandbox::with_files(&[("a", "1")]);
+    sandbox.set_up(
+        "git branch packed; git branch moved; git tag -am note v1; git pack-refs --all
+         git commit -qm two --allow-empty; git branch -f moved; git branch deep/er
+         git update-ref refs/remotes/origin/main HEAD; git update-ref refs/bisect/bad HEAD
+         git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/main
+         git symbolic-ref refs/remotes/gone/HEAD refs/remotes/gone/main
+         git symbolic-ref refs/heads/alias refs/heads/packed
+         git rev-parse HEAD | tee .git/refs/heads/half.lock > .git/refs/heads/.hidden
+         echo 2 > a; git stash -q; git worktree add -q ../linked
+         git -C ../linked update-ref refs/worktree/own HEAD",
+    );
+    for root in [sandbox.repo.clone(), sandbox.repo.with_file_name("linked")] {
+        let format = "--format=%(refname) %(objectname) %(symref)";
+        let expected = sandbox.git(&["-C", root.to_str().unwrap(), "for-each-ref", format]);
+        let repo = Repos::default().at(&root).unwrap();
+        let lines = repo.refs().unwrap().iter().map(|(name, found)| {
+            format!("{name} {} {}\n", found.object, found.target.as_deref().unwrap_or_default())
+        });
+        assert_eq!(lines.collect::<String>(), expected);
+        assert_eq!(expected.lines().count(), 11);
+    }
+}

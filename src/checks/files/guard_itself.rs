@@ -1,11 +1,10 @@
 //! The settings, config, binary and state that keep the guard running.
 
-use std::cell::LazyCell;
 use std::path::Path;
 
 use super::change::{Change, How};
 use super::ends_with_names;
-use crate::checks::loss;
+use crate::checks::loss::Outlook;
 use crate::config;
 use crate::context::Context;
 use crate::effect::{Effect, HookkitEffect, Spelling, Step};
@@ -19,8 +18,14 @@ pub(super) const GUARD: Rule = Rule {
 
 const SETTINGS: &str = ".claude/settings.json";
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
-const MANAGED_SETTINGS: [&str; 2] =
-    ["claude-code/managed-settings.json", "ClaudeCode/managed-settings.json"];
+/// What an organisation imposes: a file, a folder of drop-ins, and the copy of its server's.
+const MANAGED_SETTINGS: [&str; 5] = [
+    "claude-code/managed-settings.json",
+    "ClaudeCode/managed-settings.json",
+    "claude-code/managed-settings.d",
+    "ClaudeCode/managed-settings.d",
+    ".claude/remote-settings.json",
+];
 
 pub(super) fn judge(cx: &Context, change: &Change) -> Option<Finding> {
     let path = &*change.path;
@@ -57,7 +62,7 @@ fn is_settings(cx: &Context, path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension == "json")
             && (cx.wiring.settings_files)(cx).iter().any(|file| file == path)
     };
-    names.any(|name| ends_with_names(path, name)) || is_linked()
+    names.any(|name| path.ancestors().take(2).any(|it| ends_with_names(it, name))) || is_linked()
 }
 
 /// A step that ends the guard without writing to any of its files.
@@ -76,20 +81,22 @@ pub(super) fn switched_off(cx: &Context, step: &Step) -> Option<Finding> {
 }
 
 /// The step after which no settings file holds the guard.
-pub(super) fn last_copy_taken(cx: &Context, steps: &[Step]) -> Option<Finding> {
+pub(super) fn last_copy_taken(cx: &Context, steps: &[Step], outlook: &Outlook) -> Option<Finding> {
     let mut takers =
         steps.iter().filter(|step| step.is_live() && may_take(&step.effect)).peekable();
     takers.peek()?;
     let mut copies = (cx.wiring.settings_files)(cx);
     copies.retain(|file| file.exists());
-    let by_git = LazyCell::new(|| loss::touched_by_git(cx, steps));
     let takes = |step: &Step, file: &Path| match &step.effect {
         Effect::Delete { path, recursive, .. } => {
             path == file || (*recursive && file.starts_with(path))
         }
         // The project itself may move, with its settings in it.
         Effect::Move { from, .. } => file.ancestors().take(2).any(|above| above == from),
-        _ => by_git.iter().any(|it| it.step == step.index && file.starts_with(&it.path)),
+        _ => outlook
+            .touched_by_git()
+            .iter()
+            .any(|it| it.step == step.index && file.starts_with(&it.path)),
     };
     let mut taken = Vec::new();
     for step in takers {

@@ -8,6 +8,7 @@ mod protected;
 use std::path::Path;
 
 use self::change::{Change, How};
+use crate::checks::loss::Outlook;
 use crate::checks::secrets;
 use crate::context::Context;
 use crate::effect::{Spelling, Step};
@@ -41,7 +42,7 @@ pub const RULES: &[&Rule] = &[
 /// One policy: what it objects to in a change, if anything.
 type Policy = fn(&Context, &Change) -> Option<Finding>;
 
-pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
+pub fn check(cx: &Context, steps: &[Step], outlook: &Outlook) -> Vec<Finding> {
     const POLICIES: &[Policy] =
         &[guard_itself::judge, protected::judge, git_data, secrets, machine_made::judge];
     let mut findings: Vec<Finding> = Vec::new();
@@ -53,7 +54,7 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
         }
     }
     findings.extend(steps.iter().find_map(|step| guard_itself::switched_off(cx, step)));
-    findings.extend(guard_itself::last_copy_taken(cx, steps));
+    findings.extend(guard_itself::last_copy_taken(cx, steps, outlook));
     findings
 }
 

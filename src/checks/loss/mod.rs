@@ -17,6 +17,7 @@ mod standing;
 mod survey;
 mod worktree;
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use self::replay::Replay;
@@ -68,36 +69,58 @@ pub struct Touched {
     pub removed: bool,
 }
 
-pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
-    let Some(threat) = steps.iter().find(|step| step.is_live() && is_threat(cx, &step.effect))
-    else {
-        return Vec::new();
-    };
-    if !RULES.iter().any(|rule| cx.is_on(rule)) {
-        return Vec::new();
-    }
-    let judge = |replay: Replay| {
-        let losses = exempt::remaining(&replay, steps, replay.real_losses()?);
-        replay.findings(steps, &losses)
-    };
-    let findings = Replay::run(cx, steps, threat)
-        .and_then(|replay| judge(replay).map_err(|error| (threat, error)));
-    findings.unwrap_or_else(|(step, error)| vec![git_failed(step, &error)])
+/// What a call would do to the work. Its steps are played at most once, whichever checks ask.
+pub struct Outlook<'a> {
+    cx: &'a Context,
+    steps: &'a [Step],
+    /// On an error, the step that git could not answer for comes with it.
+    replay: OnceCell<Result<Replay<'a>, (&'a Step, GitError)>>,
 }
 
-/// The files that the call's git steps would take away or revert. Those that are clean count
-/// only where a step names them: a switch of branches is left out.
-pub fn touched_by_git(cx: &Context, steps: &[Step]) -> Vec<Touched> {
-    let touches = |step: &&Step| match &step.effect {
-        Effect::Git(git) if step.is_live() => git
-            .actions
-            .iter()
-            .any(|action| matches!(action, GitAction::Stash(_)) || is_git_threat(action)),
-        _ => false,
-    };
-    // Where git fails, `check` stops the call.
-    let replay = steps.iter().find(touches).and_then(|first| Replay::run(cx, steps, first).ok());
-    replay.map(|replay| replay.touched).unwrap_or_default()
+impl<'a> Outlook<'a> {
+    pub fn new(cx: &'a Context, steps: &'a [Step]) -> Self {
+        Self { cx, steps, replay: OnceCell::new() }
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let Self { cx, steps, .. } = *self;
+        let Some(threat) = steps.iter().find(|step| step.is_live() && is_threat(cx, &step.effect))
+        else {
+            return Vec::new();
+        };
+        let judge = |replay: &Replay| {
+            let losses = exempt::remaining(replay, steps, replay.real_losses()?);
+            replay.findings(steps, &losses)
+        };
+        match self.replay(threat) {
+            Ok(replay) => judge(replay).unwrap_or_else(|error| vec![git_failed(threat, &error)]),
+            Err((step, error)) => vec![git_failed(step, error)],
+        }
+    }
+
+    /// The files that the call's git steps would take away or revert. Those that are clean count
+    /// only where a step names them: a switch of branches is left out.
+    pub fn touched_by_git(&self) -> &[Touched] {
+        let touches = |step: &&Step| match &step.effect {
+            Effect::Git(git) if step.is_live() => git
+                .actions
+                .iter()
+                .any(|action| matches!(action, GitAction::Stash(_)) || is_git_threat(action)),
+            _ => false,
+        };
+        // Where git fails, the findings stop the call.
+        let first = self.steps.iter().find(touches);
+        let replay = first.and_then(|first| self.replay(first).as_ref().ok());
+        replay.map_or(&[], |replay| &replay.touched)
+    }
+
+    fn replay(&self, first: &'a Step) -> &Result<Replay<'a>, (&'a Step, GitError)> {
+        self.replay.get_or_init(|| {
+            // Whatever the status puts at stake will be sought in commits.
+            self.cx.project.repo.iter().for_each(|repo| repo.expect_question_of_sizes());
+            Replay::run(self.cx, self.steps, first)
+        })
+    }
 }
 
 /// Whether a step could take work away. A call without one costs no question to git.

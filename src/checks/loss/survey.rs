@@ -11,7 +11,7 @@ use super::replay::{Replay, Result};
 use crate::context::Context;
 use crate::os;
 use crate::repo::Repo;
-use crate::repo::status::{Changed, Status, WorktreeState};
+use crate::repo::status::{Changed, WorktreeState};
 use crate::stack::rebuildable;
 
 /// Past this many entries, the rest of a folder is entered as one piece of work.
@@ -23,11 +23,6 @@ pub fn is_expendable(cx: &Context, path: &Path) -> bool {
     names.any(|name| rebuildable::is_never_work(&os::to_text(name)))
         || path.starts_with("/dev")
         || cx.is_temporary(path)
-}
-
-/// The status. Whatever it puts at stake will need the refs, so git lists them meanwhile.
-pub fn status_with_refs(repo: &Repo) -> Result<&Status> {
-    repo.status_while(|| _ = repo.refs())
 }
 
 impl Replay<'_> {
@@ -87,7 +82,7 @@ impl Replay<'_> {
             let history = self.ledger.add(history);
             self.ledger.find_in(in_history(repo), history);
         }
-        let status = status_with_refs(repo)?;
+        let status = repo.status()?;
         for file in &status.untracked {
             self.enter(file, Kind::Untracked, Some(repo));
         }

@@ -395,7 +395,7 @@ impl Replay<'_> {
 
     /// Enters the ignored files that lie outside ignored folders, and returns them.
     fn survey_ignored_files(&mut self, repo: &Repo) -> Result<Vec<PathBuf>> {
-        let mut files = super::survey::status_with_refs(repo)?.ignored.clone();
+        let mut files = repo.status()?.ignored.clone();
         files.retain(|file| file.is_file() && !rebuildable::is_rebuildable(self.cx, file));
         files.iter().try_for_each(|file| self.survey(file))?;
         Ok(files)

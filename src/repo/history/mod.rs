@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use content::{Delta, Unreached};
-pub use refs::{Head, Operation, Ref};
+pub use refs::{Head, Operation};
 
 use super::{GitError, Repo};
 use crate::{os, paths, text};
@@ -22,7 +22,6 @@ type Question = (Vec<String>, String);
 #[derive(Debug, Default)]
 pub(super) struct Cache {
     answers: RefCell<BTreeMap<Question, Result<Rc<str>, GitError>>>,
-    refs: OnceCell<Result<BTreeMap<String, Ref>, GitError>>,
     tracked: OnceCell<Result<Vec<PathBuf>, GitError>>,
 }
 

@@ -1,6 +1,5 @@
 //! Branches, tags, `HEAD` and the stash.
 
-use std::collections::BTreeMap;
 use std::fs;
 
 use crate::os;
@@ -8,13 +7,6 @@ use crate::repo::{GitError, Repo};
 
 /// What `HEAD` says in a repository that keeps its refs in a reftable.
 const REFTABLE_PLACEHOLDER: &str = "refs/heads/.invalid";
-
-#[derive(Clone, Debug)]
-pub struct Ref {
-    pub object: String,
-    /// The ref that a symbolic one stands for.
-    pub target: Option<String>,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Head {
@@ -48,16 +40,6 @@ impl Repo {
         })
     }
 
-    /// Every ref, by its full name.
-    pub fn refs(&self) -> Result<&BTreeMap<String, Ref>, GitError> {
-        let read = || {
-            let lines =
-                self.ask(&["for-each-ref", "--format=%(refname) %(objectname) %(symref)"], "")?;
-            Ok(lines.lines().filter_map(parse_ref).collect())
-        };
-        self.history.refs.get_or_init(read).as_ref().map_err(GitError::clone)
-    }
-
     /// The commit that a revision names, if there is one.
     pub fn resolve(&self, revision: &str) -> Result<Option<String>, GitError> {
         let name = format!("{}^{{commit}}\n", revision.replace('\n', " "));
@@ -75,8 +57,7 @@ impl Repo {
         if !self.refs()?.contains_key("refs/stash") {
             return Ok(Vec::new());
         }
-        let commits = self.ask(&["rev-list", "--walk-reflogs", "refs/stash", "--"], "")?;
-        Ok(commits.lines().map(str::to_owned).collect())
+        Ok(self.stash_log()?.into_iter().rev().map(|stash| stash.commit).collect())
     }
 
     /// The branch that `git checkout -` goes to.
@@ -103,10 +84,4 @@ impl Repo {
         let begun = SIGNS.iter().find(|(sign, _)| self.git_dir.join(sign).exists());
         begun.map(|&(_, operation)| operation)
     }
-}
-
-fn parse_ref(line: &str) -> Option<(String, Ref)> {
-    let mut fields = line.split(' ').map(str::to_owned);
-    let (name, object) = (fields.next()?, fields.next()?);
-    Some((name, Ref { object, target: fields.next().filter(|target| !target.is_empty()) }))
 }
