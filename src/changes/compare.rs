@@ -37,14 +37,13 @@ pub struct Difference<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(look: &mut Look<'_>, before: &'a Tree, after: &'a Tree, since: i64) -> Self {
-        let (listed_before, listed_after) = (before.by_name(), after.by_name());
-        let unlisted =
-            before.files.keys().filter(|path| !listed_after.contains_key(path.as_os_str()));
-        let unlisted: Vec<PathBuf> = unlisted.map(|path| path.0.clone()).collect();
-        let mut on_disk = look.reader.read(&unlisted, Some(before), |_| false).into_iter();
+        let mut find = after.finder();
+        let listed: Vec<_> = before.files.keys().map(|path| Some(find(path)?.1)).collect();
+        let unlisted = before.files.keys().zip(&listed).filter(|(_, listed)| listed.is_none());
+        let unlisted: Vec<_> = unlisted.map(|(path, _)| &**path).collect();
+        let mut on_disk = look.reader.read(&unlisted, Some(before), &|_| false).into_iter();
         let mut differences = Vec::new();
-        for (path, was) in &before.files {
-            let listed = listed_after.get(path.as_os_str());
+        for ((path, was), listed) in before.files.iter().zip(listed) {
             let now = listed.map_or_else(|| on_disk.next().flatten(), |entry| entry.file);
             let is_same = match (was.file, now) {
                 (Some(was), _) if was.contents == Err(Gap::TooManyFiles) => path.exists(),
@@ -59,9 +58,8 @@ impl<'a> Comparison<'a> {
         // A reset or a new ignore rule makes work of files that nobody has touched, while moving a
         // folder leaves the times of its files as they were.
         let has_deletion = differences.iter().any(|difference| difference.now.is_none());
-        for (path, now) in
-            after.files.iter().filter(|(path, _)| !listed_before.contains_key(path.as_os_str()))
-        {
+        let mut find = before.finder();
+        for (path, now) in after.files.iter().filter(|(path, _)| find(path).is_none()) {
             let may_be_moved = has_deletion && !now.standing.is_tracked();
             if may_be_moved || now.file.is_none_or(|file| may_have_changed_since(file.stamp, since))
             {

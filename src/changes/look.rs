@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use litemap::LiteMap;
+
 use super::reach::{Kind, Reach};
 use super::reader::Reader;
 use super::walk::{self, MOST_FILES_IN_A_FOLDER};
@@ -27,15 +29,20 @@ pub struct Look<'a> {
     pub cx: &'a Context,
     pub reach: &'a Reach,
     pub reader: Reader<'a>,
+    /// The roots whose trees are just as the latest look left them.
+    pub unchanged: Vec<Name>,
     /// The first checkout that git could not answer for.
     pub failure: Option<GitError>,
 }
+
+/// What git says of a file.
+type Facts = (Standing, Option<Box<Staged>>);
 
 /// A tree in the making.
 #[derive(Default)]
 struct Listed {
     /// Of two entries for one path, the last counts.
-    files: Vec<(PathBuf, (Standing, Option<Staged>))>,
+    files: Vec<(PathBuf, Facts)>,
     too_large: Vec<PathBuf>,
     checkouts: Vec<PathBuf>,
 }
@@ -70,6 +77,9 @@ impl Look<'_> {
                     tree.unpushed = pack.and_then(|pack| self.reader.keep(&pack).ok());
                 }
                 roots.extend(endangered.into_iter().map(|path| (path, TreeKind::GitData)));
+            }
+            if LazyCell::get(&earlier).is_some_and(|was| was.as_ref() == Some(&tree)) {
+                self.unchanged.push(tree.root.clone());
             }
             trees.push(tree);
         }
@@ -154,17 +164,10 @@ impl Look<'_> {
             TreeKind::GitData => listed.add(walk::git_data_below(root), Standing::Ignored),
         }
         let earlier = earlier();
-        listed.files.sort_by(|a, b| paths::order(&a.0, &b.0));
-        let (paths, facts): (Vec<_>, Vec<_>) = listed.files.into_iter().unzip();
-        let files = self.reader.read(&paths, earlier, |path| self.reach.foresees(path));
-        let entries = paths.into_iter().zip(facts).zip(files);
-        tree.files = entries
-            .filter(|((_, (standing, _)), file)| file.is_some() || standing.is_tracked())
-            .map(|((path, (standing, staged)), file)| {
-                (Name(path), Entry { standing, file, staged })
-            })
-            .chain(listed.too_large.into_iter().map(|folder| (Name(folder), uncovered_folder())))
-            .collect();
+        let too_large =
+            listed.too_large.into_iter().map(|folder| (Name(folder), uncovered_folder()));
+        tree.files = self.read(listed.files, earlier);
+        tree.files.extend(too_large);
         tree.folder_modes = unusual_folder_modes(&tree);
         if let Some(repo) = repo
             && let Err(error) = self.keep_staged(&repo, &mut tree, earlier)
@@ -174,6 +177,26 @@ impl Look<'_> {
         Some((tree, listed.checkouts))
     }
 
+    fn read(
+        &mut self,
+        mut listed: Vec<(PathBuf, Facts)>,
+        earlier: Option<&Tree>,
+    ) -> LiteMap<Name, Entry> {
+        listed.sort_by(|a, b| paths::order(&a.0, &b.0));
+        let paths: Vec<&Path> = listed.iter().map(|(path, _)| &**path).collect();
+        let files = self.reader.read(&paths, earlier, &|path| self.reach.foresees(path));
+        let mut entries = LiteMap::with_capacity(listed.len());
+        for ((path, (standing, staged)), file) in listed.into_iter().zip(files) {
+            if (file.is_some() || standing.is_tracked())
+                && let Some((again, entry)) =
+                    entries.try_append(Name(path), Entry { standing, file, staged })
+            {
+                entries.insert(again, entry);
+            }
+        }
+        entries
+    }
+
     fn list_checkout<'t>(
         &mut self,
         repo: &Repo,
@@ -181,8 +204,11 @@ impl Look<'_> {
         listed: &mut Listed,
         earlier: &dyn Fn() -> Option<&'t Tree>,
     ) -> Result<(), GitError> {
-        let stamp_ahead = || earlier().into_iter().for_each(|tree| self.reader.stamp_ahead(tree));
-        let status = repo.status_while(stamp_ahead)?;
+        let status = repo.status_while(|| {
+            if let Some(tree) = earlier() {
+                self.reader.check_ahead(tree, &|path| self.reach.foresees(path));
+            }
+        })?;
         (tree.head, tree.tips) = (status.head.clone(), repo.tips()?);
         tree.common_dir = Some(repo.common_dir.as_path().into());
         listed.checkouts.clone_from(&status.nested);
@@ -223,7 +249,7 @@ impl Look<'_> {
             });
             match known.filter(|&blob| self.reader.store.objects.has(blob)) {
                 Some(blob) => staged.contents = Some(Ok(blob)),
-                None => unread.push(staged),
+                None => unread.push(&mut **staged),
             }
         }
         let ids = |all: &[&mut Staged]| all.iter().map(|one| one.id.clone()).collect::<Vec<_>>();
@@ -278,14 +304,14 @@ fn folder_of(file: &Path) -> &[u8] {
     &bytes[..bytes.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]
 }
 
-fn facts_of(file: &Changed) -> (Standing, Option<Staged>) {
+fn facts_of(file: &Changed) -> Facts {
     let standing = match file.worktree {
         WorktreeState::Same => Standing::Staged,
         WorktreeState::Modified | WorktreeState::Deleted => Standing::Edited,
         WorktreeState::Conflict { .. } => Standing::Conflicted,
     };
     let staged = file.index.clone().filter(|_| file.index != file.head);
-    (standing, staged.map(|id| Staged { id, contents: None }))
+    (standing, staged.map(|id| Box::new(Staged { id, contents: None })))
 }
 
 fn uncovered_folder() -> Entry {

@@ -1,17 +1,15 @@
 //! Brings files into the store, within its bounds, reading only those that have changed.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::limits;
 use crate::os::{self, Stamp};
 use crate::paths::Name;
-use crate::state::snapshots::{self, Blob, File, Gap, Store, Tree};
+use crate::state::snapshots::{self, Blob, Entry, File, Gap, Store, Tree};
 
 /// Below this much work, starting threads costs more than it saves.
 const WORTH_SHARING_BYTES: u64 = 2 << 20;
@@ -21,6 +19,9 @@ const MOST_THREADS: usize = 4;
 /// The stored copies that one look checks for damage, besides urgent ones. Others get their turn.
 const MOST_CHECKED: usize = 256;
 
+/// Whether the call names a file, which is then saved first and its stored copy always checked.
+type IsUrgent<'a> = &'a dyn Fn(&Path) -> bool;
+
 pub struct Reader<'a> {
     pub store: &'a Store,
     /// With `undo` off, files are only stamped.
@@ -29,8 +30,8 @@ pub struct Reader<'a> {
     pub started: i64,
     deadline: Instant,
     room: u64,
-    /// Files that were stamped while git was at work.
-    stamped: HashMap<OsString, Option<File>>,
+    /// By their index in an earlier tree, the files that were found unchanged while git was at work.
+    unchanged: Vec<Option<File>>,
     /// The first time that the store could not be written.
     pub failure: Option<io::Error>,
 }
@@ -50,7 +51,7 @@ impl<'a> Reader<'a> {
             started: snapshots::now_ns(),
             deadline: Instant::now() + limits::WORK,
             room: store.bounds.snapshot_bytes(),
-            stamped: HashMap::new(),
+            unchanged: Vec::new(),
             failure: None,
         }
     }
@@ -59,39 +60,39 @@ impl<'a> Reader<'a> {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    /// Stamps the files of an earlier look, since the next [`Self::read`] will want most of them.
-    pub fn stamp_ahead(&mut self, earlier: &Tree) {
-        let stamp = |path: &Name| (path.as_os_str().to_owned(), self.stamp(path));
-        self.stamped = earlier.files.keys().map(stamp).collect();
+    /// Checks the files of an earlier look, since the next [`Self::read`] will want most of them.
+    pub fn check_ahead(&mut self, earlier: &Tree, is_urgent: IsUrgent) {
+        let check = |(index, (path, was)): (usize, (&Name, &Entry))| {
+            let is_checked = || self.is_turn_of(index, earlier) || is_urgent(path);
+            let known = was.file.filter(|was| was.contents.is_ok())?;
+            self.as_it_is(path, Some(known), is_checked).filter(|file| file.contents.is_ok())
+        };
+        self.unchanged = earlier.files.iter().enumerate().map(check).collect();
     }
 
-    /// Each path as it is now, or `None` where there is no file or symlink. Where room or time
-    /// runs out, urgent files come first and then small ones.
+    /// Each of the sorted paths as it is now, or `None` where there is no file or symlink. Where
+    /// room or time runs out, urgent files come first and then small ones.
     pub fn read(
         &mut self,
-        paths: &[PathBuf],
+        paths: &[&Path],
         earlier: Option<&Tree>,
-        is_urgent: impl Fn(&Path) -> bool,
+        is_urgent: IsUrgent,
     ) -> Vec<Option<File>> {
-        let stamped = std::mem::take(&mut self.stamped);
-        let stamp = |path: &PathBuf| {
-            stamped.get(path.as_os_str()).copied().unwrap_or_else(|| self.stamp(path))
+        let nothing = Tree::default();
+        let earlier = earlier.unwrap_or(&nothing);
+        let (unchanged, mut find) = (std::mem::take(&mut self.unchanged), earlier.finder());
+        let look_at = |&path: &&Path| {
+            let Some((index, was)) = find(path) else { return self.as_it_is(path, None, || true) };
+            let is_checked = || self.is_turn_of(index, earlier) || is_urgent(path);
+            let ahead = unchanged.get(index).copied().flatten();
+            ahead.or_else(|| self.as_it_is(path, was.file, is_checked))
         };
-        let mut files: Vec<_> = paths.iter().map(stamp).collect();
-        let earlier = earlier.filter(|_| !paths.is_empty()).map(Tree::by_name).unwrap_or_default();
-        let turns = paths.len().div_ceil(MOST_CHECKED).max(1);
-        let turn = (self.started / 1000) as usize % turns;
+        let mut files: Vec<_> = paths.iter().map(look_at).collect();
         let mut unread = Vec::new();
-        for (position, (path, file)) in paths.iter().zip(&mut files).enumerate() {
+        for (&path, file) in paths.iter().zip(&mut files) {
             let Some(file) = file.as_mut().filter(|_| self.keeps_contents) else { continue };
-            let known = earlier.get(path.as_os_str()).and_then(|entry| entry.file);
-            let known = known.filter(|known| known.stamp == file.stamp && !known.is_racy);
-            let is_urgent = is_urgent(path);
-            let is_checked = is_urgent || position % turns == turn;
-            let is_stored = |&blob: &Blob| !is_checked || self.store.objects.has(blob);
-            match known.and_then(|known| known.contents.ok()).filter(is_stored) {
-                Some(blob) if self.take_room(blob.size).is_ok() => file.contents = Ok(blob),
-                _ => unread.push(Unread { path, file, is_urgent }),
+            if file.contents.and_then(|blob| self.take_room(blob.size)).is_err() {
+                unread.push(Unread { path, file, is_urgent: is_urgent(path) });
             }
         }
         unread.sort_by_key(|one| (!one.is_urgent, one.file.stamp.size));
@@ -115,15 +116,29 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn stamp(&self, path: &Path) -> Option<File> {
-        let metadata = &fs::symlink_metadata(path).ok()?;
-        let stamp = Stamp::of(metadata);
+    /// A file's stamp, with the contents that it is `known` to have if that has not changed.
+    fn as_it_is(
+        &self,
+        path: &Path,
+        known: Option<File>,
+        is_checked: impl FnOnce() -> bool,
+    ) -> Option<File> {
+        let metadata = fs::symlink_metadata(path).ok()?;
+        let stamp = Stamp::of(&metadata);
+        let known = known.filter(|was| self.keeps_contents && was.stamp == stamp && !was.is_racy);
+        let blob = known.and_then(|was| was.contents.ok());
+        let blob = blob.filter(|&blob| !is_checked() || self.store.objects.has(blob));
         (metadata.is_file() || metadata.is_symlink()).then(|| File {
-            contents: Err(Gap::NotWritten),
-            mode: metadata.is_file().then(|| os::mode(metadata)),
+            contents: blob.ok_or(Gap::NotWritten),
+            mode: metadata.is_file().then(|| os::mode(&metadata)),
             stamp,
             is_racy: may_have_changed_since(stamp, self.started),
         })
+    }
+
+    fn is_turn_of(&self, index: usize, tree: &Tree) -> bool {
+        let turns = tree.files.len().div_ceil(MOST_CHECKED);
+        index % turns == (self.started / 1000) as usize % turns
     }
 
     fn take_room(&mut self, size: u64) -> Result<(), Gap> {

@@ -48,7 +48,7 @@ impl Looks<'_> {
         let ledger = self.store.ledger();
         let mut look = self.look(&reach);
         let trees = look.everywhere(&ledger.latest);
-        let (digests, latest) = self.write(&trees, &ledger)?;
+        let (digests, latest) = self.write(&trees, &look.unchanged, &ledger)?;
         let (time, command) = (snapshots::now(), redact::safe_to_keep(command));
         let mut snapshot = Snapshot { time, command, trees: digests, ..Snapshot::default() };
         if !trees.is_empty() && !ledger.has_snapshot_of(&snapshot.trees) {
@@ -94,7 +94,7 @@ impl Looks<'_> {
         let watched =
             if matches!(ending, Ending::Background { .. }) { Some(call) } else { self.watched() };
         if !is_unchanged || watched.is_some() {
-            let (digests, latest) = self.write(&after, &self.store.ledger())?;
+            let (digests, latest) = self.write(&after, &[], &self.store.ledger())?;
             self.store.record(&latest, None)?;
             watched.map_or(Ok(()), |watched| self.watch(watched, &digests, since))?;
         }
@@ -178,13 +178,21 @@ impl Looks<'_> {
 
     fn look<'b>(&'b self, reach: &'b Reach) -> Look<'b> {
         let reader = Reader::new(self.store, self.cx.is_on(&SNAPSHOT));
-        Look { cx: self.cx, reach, reader, failure: None }
+        Look { cx: self.cx, reach, reader, unchanged: Vec::new(), failure: None }
     }
 
     /// Stores the trees. Gives their digests, and those that are news to the ledger.
-    fn write(&self, trees: &[Tree], ledger: &snapshots::Ledger) -> Result<(Vec<Digest>, Latest)> {
-        let digests: Vec<_> =
-            trees.iter().map(|tree| self.store.write_tree(tree)).collect::<Result<_>>()?;
+    fn write(
+        &self,
+        trees: &[Tree],
+        unchanged: &[Name],
+        ledger: &snapshots::Ledger,
+    ) -> Result<(Vec<Digest>, Latest)> {
+        let store = |tree: &Tree| match ledger.latest.get(&tree.root) {
+            Some(&digest) if unchanged.contains(&tree.root) => Ok(digest),
+            _ => self.store.write_tree(tree),
+        };
+        let digests: Vec<_> = trees.iter().map(store).collect::<Result<_>>()?;
         let lasting = trees.iter().zip(&digests).filter(|&(tree, digest)| {
             let lasts = tree.kind == TreeKind::Checkout || *tree.root == self.cx.project.root;
             lasts && ledger.latest.get(&tree.root) != Some(digest)

@@ -106,6 +106,25 @@ fn an_edit_that_keeps_size_and_time_is_still_saved() {
 }
 
 #[test]
+fn a_file_that_grows_while_git_works_is_saved_whole() {
+    let sandbox = Sandbox::with_files(&[]);
+    sandbox.set_up("echo one > notes");
+    sandbox.call(OPAQUE, "echo two >> notes");
+    sandbox.set_up(
+        r#"mkdir ~/slow; git=$(command -v git)
+           printf '#!/bin/sh\nsleep 0.3; echo three >> notes; exec "%s" "$@"' "$git" > ~/slow/git
+           chmod +x ~/slow/git"#,
+    );
+    let mut hook = sandbox.hook_command();
+    hook.env("PATH", format!("{}/slow:{}", sandbox.home.display(), outer_var("PATH").unwrap()));
+    let payload = sandbox.payload("PreToolUse", bash_fields(OPAQUE)).to_string();
+    crate::support::run(&mut hook, payload.as_bytes()).ok();
+    sandbox.set_up("rm notes");
+    sandbox.hookkit(&["undo", "--yes"]).ok();
+    assert_eq!(sandbox.read("notes"), "one\ntwo\nthree\n");
+}
+
+#[test]
 fn what_is_too_large_is_listed_and_never_counts_as_saved() {
     let sandbox = with_bounds("max_file_mb = 1");
     sandbox.write("big", vec![b'x'; (1 << 20) + 1]);

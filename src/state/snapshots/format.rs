@@ -1,15 +1,16 @@
 //! What the store's files hold. `docs/undo.md` describes the same.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsStr;
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use litemap::LiteMap;
+use serde::{Deserialize, Serialize};
 
 use super::Digest;
 use crate::os::Stamp;
-use crate::paths::Name;
+use crate::paths::{self, Name};
 use crate::repo::tips::Tips;
 
 /// The work as it was before one call.
@@ -34,8 +35,7 @@ pub struct Snapshot {
 pub struct Tree {
     pub root: Name,
     pub kind: TreeKind,
-    #[serde(deserialize_with = "sorted_map")]
-    pub files: BTreeMap<Name, Entry>,
+    pub files: LiteMap<Name, Entry>,
     /// The permissions of the folders on the way to the files, where they are not the usual ones.
     pub folder_modes: BTreeMap<Name, u32>,
     /// Where git keeps a checkout's refs and objects.
@@ -61,7 +61,8 @@ pub struct Entry {
     pub standing: Standing,
     /// `None` for a tracked file that has been deleted.
     pub file: Option<File>,
-    pub staged: Option<Staged>,
+    /// Boxed, since few files have one and a tree can have thousands of entries.
+    pub staged: Option<Box<Staged>>,
 }
 
 /// What git makes of a file.
@@ -150,9 +151,20 @@ impl Snapshot {
 }
 
 impl Tree {
-    /// The files, for looking up many of them.
-    pub fn by_name(&self) -> HashMap<&OsStr, &Entry> {
-        self.files.iter().map(|(path, entry)| (path.as_os_str(), entry)).collect()
+    /// Finds many paths in one pass, if they are asked for in order. Each entry comes with its index.
+    pub fn finder<'a>(&'a self) -> impl FnMut(&Path) -> Option<(usize, &'a Entry)> {
+        let mut next = 0;
+        move |path| loop {
+            let (name, entry) = self.files.get_indexed(next)?;
+            match paths::order(name, path) {
+                Ordering::Less => next += 1,
+                Ordering::Equal => {
+                    next += 1;
+                    return Some((next - 1, entry));
+                }
+                Ordering::Greater => return None,
+            }
+        }
     }
 
     pub fn blobs(&self) -> impl Iterator<Item = Blob> {
@@ -213,8 +225,31 @@ impl fmt::Display for Gap {
     }
 }
 
-/// Postcard writes a map as a list of pairs. Building one from those at once is far quicker than
-/// inserting each.
-fn sorted_map<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<Name, Entry>, D::Error> {
-    Vec::<(Name, Entry)>::deserialize(from).map(BTreeMap::from_iter)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Postcard names no fields, so any change to these types changes the format.
+    #[test]
+    fn a_tree_of_the_first_format_still_opens() {
+        let stored = [
+            &b"\x02/r\x00\x01\x04/r/a\x03\x01\x00\x20"[..],
+            &[7; 32],
+            b"\x05\x01\xa4\x03\x05\x09\x02\x04\x01\x01\x01i\x01\x01\x03",
+            b"\x01\x02/r\xc0\x03\x01\x02/g\x01\x01h\x01\x01b\x01c\x01\x01s\x01m\x08\x00",
+        ]
+        .concat();
+        let tree: Tree = postcard::from_bytes(&stored).unwrap();
+        let entry = tree.files.get(Path::new("/r/a")).unwrap();
+        let stamp = Stamp { size: 5, inode: 9, modified_ns: 1, changed_ns: 2 };
+        let contents = Ok(Blob { digest: Digest::parse(&"07".repeat(32)).unwrap(), size: 5 });
+        assert_eq!(entry.file, Some(File { contents, mode: Some(0o644), stamp, is_racy: true }));
+        assert_eq!(
+            entry.staged.as_deref(),
+            Some(&Staged { id: "i".into(), contents: Some(Err(Gap::NoTime)) })
+        );
+        assert_eq!((tree.kind, entry.standing), (TreeKind::Checkout, Standing::Untracked));
+        assert_eq!((tree.folder_modes[Path::new("/r")], tree.tips.log_bytes), (0o700, 8));
+        assert_eq!(postcard::to_stdvec(&tree).unwrap(), stored);
+    }
 }
