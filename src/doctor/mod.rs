@@ -65,13 +65,18 @@ pub fn examine(cx: &Context) -> Result<Vec<Diagnosis>> {
     let guard = Guard::inspect(cx)?;
     found.push(of_binary(cx, &guard));
     found.extend(policy::of_config(cx, &audiences));
-    if matches!(guard, Guard::Same | Guard::Newer(_) | Guard::Stale(_)) {
-        found.extend(prove_guard(cx));
-        found.extend(probes::other_events(cx));
-    }
-    if cx.project.config_error.is_none() {
-        found.extend(policy::of_checks(cx));
-    }
+    let can_run = matches!(guard, Guard::Same | Guard::Newer(_) | Guard::Stale(_));
+    let root = &cx.project.root;
+    std::thread::scope(|scope| {
+        // The session's start and the search for the stack each wait for a `git status`.
+        let events = can_run.then(|| scope.spawn(|| probes::other_events(root)));
+        if can_run {
+            found.extend(prove_guard(cx));
+        }
+        let checks = cx.project.config_error.is_none().then(|| policy::of_checks(cx));
+        let events = events.map(|events| events.join().expect("a panic ends the process"));
+        found.extend(events.into_iter().chain(checks).flatten());
+    });
     found.extend(wiring::of_neighbours(cx));
     Ok(found)
 }

@@ -1,5 +1,7 @@
 //! Runs the wired lines. Only hookkit's own text is ever run, never a line that a file holds.
 
+use std::path::Path;
+
 use super::{Diagnosis, Status};
 use crate::claude::wiring::{GUARD, Line, STANDARD};
 use crate::context::Context;
@@ -51,10 +53,10 @@ fn expect(cx: &Context, command: &str, must_stop: bool) -> Diagnosis {
     }
 }
 
-pub fn other_events(cx: &Context) -> Vec<Diagnosis> {
+pub fn other_events(project: &Path) -> Vec<Diagnosis> {
     let lines: Vec<_> = STANDARD.into_iter().filter(|&line| *line != GUARD).collect();
     let failure = |line: &&Line| {
-        let error = line.probe(&cx.project.root, HARMLESS).err()?;
+        let error = line.probe(project, HARMLESS).err()?;
         Some(Diagnosis::problem("hooks", format!("{} fails: {error:#}", line.event), REINSTALL))
     };
     let failures: Vec<_> = lines.iter().filter_map(failure).collect();
