@@ -3,6 +3,8 @@
 //! The library serves the `hookkit` binary, its tests and its fuzz targets, and is not a stable
 //! interface. `docs/architecture.md` describes the layers.
 
+#![forbid(unsafe_code)]
+
 pub mod changes;
 pub mod checks;
 pub mod claude;

@@ -9,6 +9,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsE
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -109,6 +110,12 @@ impl Stamp {
             changed_ns: nanos(metadata.ctime(), metadata.ctime_nsec()),
         }
     }
+}
+
+/// Makes a write to a closed pipe an error, and not the end of the process.
+pub fn survive_closed_pipes() {
+    // Only a signal that cannot be caught is refused.
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGPIPE, Arc::default());
 }
 
 /// Lets [`kill_group`] end the command together with all that it starts.

@@ -25,7 +25,7 @@ use clap::Parser;
 
 use crate::context::Context;
 use crate::event::Origin;
-use crate::{env, install, paths};
+use crate::{env, install, os, paths};
 
 /// Claude Code hooks that stop real loss and stay silent otherwise
 #[derive(Debug, Parser)]
@@ -56,6 +56,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    os::survive_closed_pipes();
     // Building the parser for every command would cost each tool call a tenth of its time.
     if std::env::args_os().skip(1).eq(["hook"]) {
         hook::serve();

@@ -87,6 +87,16 @@ fn the_watchdog_answers_when_the_guard_hangs() {
 }
 
 #[test]
+fn a_closed_pipe_is_a_quiet_success() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let sandbox = Sandbox::with_files(&[]);
+    let output =
+        sandbox.command(crate::support::HOOKKIT).arg("rules").stdout(writer).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
 fn a_stop_is_worded_for_whoever_can_answer_it() {
     let sandbox = Sandbox::with_files(&[]);
     let call = json!({"tool_name": "Bash", "tool_input": {"command": "terraform destroy"}});
