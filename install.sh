@@ -55,15 +55,26 @@ read_options() {
     [ -z "$repository" ] || [ -d "$repository" ] || fail "$repository is not a folder"
 }
 
+# Whether an empty program builds with these flags.
+rustc_takes() {
+    echo 'fn main() {}' | (cd -- "$checkout" && rustc "$@" -o "$scratch/trial" - 2>/dev/null)
+}
+
 # The guard starts before every tool call, and starts fastest with nothing to load or relocate.
-static_flags() {
-    case $1 in *-linux-gnu*) ;; *) return ;; esac
-    set -- -C target-feature=+crt-static -C relocation-model=static
-    if echo 'fn main() {}' | rustc "$@" -o "$scratch/trial" - 2>/dev/null; then
-        echo "$@"
-    else
+# docs/performance.md says what each flag is worth.
+# shellcheck disable=SC2086 # The flags are fixed words.
+choose_flags() {
+    static='-C target-feature=+crt-static -C relocation-model=static'
+    compact='-C llvm-args=-inline-threshold=15 -C llvm-args=-enable-machine-outliner=always'
+    layout='-C link-arg=-Tlink/layout.ld'
+    rustc_takes $compact || compact=''
+    case $host in *-linux-gnu*) ;; *) static='' layout='' && return ;; esac
+    if ! rustc_takes $static; then
         echo 'There is no static C library here, so hookkit is linked dynamically.' >&2
+        static=''
     fi
+    rustc_takes $static $layout || layout=''
+    ! rustc_takes $static -C link-arg=-Wl,--icf=all || layout="$layout -C link-arg=-Wl,--icf=all"
 }
 
 build() {
@@ -73,9 +84,12 @@ build() {
     has cargo || fail 'cargo is not on PATH; install Rust, or pass --archive FILE'
     host=$(rustc -vV | sed -n 's/^host: //p')
     target_dir=${CARGO_TARGET_DIR:-$checkout/target}
+    choose_flags
     # With --target, the flags leave out procedural macros, which cannot be static.
-    RUSTFLAGS="${RUSTFLAGS:-} $(static_flags "$host")" cargo build --release --locked \
-        --manifest-path "$checkout/Cargo.toml" --target "$host" --target-dir "$target_dir"
+    # shellcheck disable=SC2086
+    RUSTFLAGS="${RUSTFLAGS:-} $static" cargo rustc --release --locked --bin hookkit \
+        --manifest-path "$checkout/Cargo.toml" --target "$host" --target-dir "$target_dir" \
+        -- $compact $layout
     program=$target_dir/$host/release/hookkit
     manual=$checkout/docs/hookkit.1
 }

@@ -23,8 +23,10 @@ pub fn path(name: &str) -> Option<PathBuf> {
 }
 
 /// The home folder as the shell expands `~`, with symlinks resolved.
+///
+/// Not [`std::env::home_dir`]: its look at the user database makes a static program load libraries.
 pub fn home() -> Result<PathBuf> {
-    let home = std::env::home_dir().context("cannot find the home folder: set HOME")?;
+    let home = path("HOME").context("cannot find the home folder: set HOME")?;
     Ok(crate::paths::physical(&home))
 }
 

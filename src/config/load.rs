@@ -3,7 +3,6 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use toml_edit::de::Deserializer;
 use toml_edit::{DocumentMut, Item, TableLike};
 
@@ -107,11 +106,11 @@ fn parse(
     text: &str,
     unknown_keys: &mut Vec<UnknownKey>,
 ) -> Result<Config, ConfigError> {
-    let note = |key: serde_ignored::Path| {
+    let mut note = |key: serde_ignored::Path| {
         unknown_keys.push(UnknownKey::in_schema(file.as_ref(), key.to_string()))
     };
     let config: Config = Deserializer::parse(text)
-        .and_then(|toml| serde_ignored::deserialize(toml, note))
+        .and_then(|toml| deserialize(toml, &mut note))
         .map_err(|error| ConfigError::in_text(file, text, &error))?;
 
     match config
@@ -127,10 +126,18 @@ fn parse(
     }
 }
 
+/// The callback is not generic, because each copy of this adds 60 KB to the binary.
+fn deserialize(
+    toml: Deserializer<impl AsRef<str>>,
+    note_unknown: &mut dyn FnMut(serde_ignored::Path),
+) -> Result<Config, toml_edit::de::Error> {
+    serde_ignored::deserialize(toml, note_unknown)
+}
+
 fn merge(shared: &str, local: &str) -> anyhow::Result<Config> {
     let (mut merged, local): (DocumentMut, DocumentMut) = (shared.parse()?, local.parse()?);
     lay_over(merged.as_table_mut(), local.as_table());
-    Ok(Config::deserialize(Deserializer::from(merged))?)
+    Ok(deserialize(Deserializer::from(merged), &mut |_| ())?)
 }
 
 fn lay_over(under: &mut dyn TableLike, over: &dyn TableLike) {

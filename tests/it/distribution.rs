@@ -64,8 +64,7 @@ fn install_sh_builds_a_checkout_and_sets_up_a_repository() {
     let ran = sandbox.build(INSTALL_SH, &["--init", ".", "--yes"]);
     assert!(ran.stdout.contains("stops `rm -rf ~`"), "{ran:?}");
     let program = fs::read(sandbox.program()).unwrap();
-    // A bound on growth. The target of 8 MB is missed: see `docs/performance.md`.
-    assert!(program.len() <= 11_000_000, "{} bytes", program.len());
+    assert!(program.len() <= 8 << 20, "{} bytes", program.len());
     if cfg!(all(target_os = "linux", target_env = "gnu")) {
         const FIXED_ADDRESS_EXECUTABLE: u8 = 2;
         assert_eq!(program[16], FIXED_ADDRESS_EXECUTABLE);
