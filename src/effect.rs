@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+pub use crate::programs::git::GitAction;
 pub use crate::programs::git::GitEffect;
 pub use crate::programs::hazard::Hazard;
 pub use crate::programs::hookkit::HookkitEffect;
@@ -36,6 +37,10 @@ impl Step {
     /// Whether it can touch this machine as things stand.
     pub fn is_live(&self) -> bool {
         self.reachable && self.host.is_none()
+    }
+
+    pub fn is_git_change(&self) -> bool {
+        self.is_live() && matches!(&self.effect, Effect::Git(git) if !git.is_read_only())
     }
 
     pub fn is_certain(&self) -> bool {
@@ -190,6 +195,18 @@ pub enum CodeSource {
 }
 
 impl Effect {
+    /// Whether it is known to delete or replace anything, if only what is of no worth.
+    pub fn may_destroy(&self) -> bool {
+        match self {
+            Self::Git(git) => !git.only_adds(),
+            Self::Write(write) => write.mode == WriteMode::Replace,
+            _ => matches!(
+                self,
+                Self::Delete { .. } | Self::Copy { .. } | Self::Move { .. } | Self::Link { .. }
+            ),
+        }
+    }
+
     /// Whether files or git state may differ afterwards.
     pub fn may_change_files(&self) -> bool {
         match self {
@@ -203,6 +220,16 @@ impl Effect {
             _ => true,
         }
     }
+}
+
+/// The first step that may destroy files which a stash has brought back, and so are not on the disk.
+pub fn harm_after_unstashing(steps: &[Step]) -> Option<&Step> {
+    let unstashes = |step: &Step| match &step.effect {
+        Effect::Git(git) => git.actions.iter().any(|it| matches!(it, GitAction::ApplyStash { .. })),
+        _ => false,
+    };
+    let mut later = steps.iter().skip_while(|step| !(step.is_live() && unstashes(step))).skip(1);
+    later.find(|step| step.effect.may_destroy())
 }
 
 /// Whether the call is known to leave every local file as it is.

@@ -65,6 +65,23 @@ pub fn join(folder: &Path, relative: &Path) -> PathBuf {
     path
 }
 
+/// The path itself, unless it is far deeper than any that `exists`. Then its middle becomes one name,
+/// since much that is asked of a path is asked of each folder above it.
+pub fn shallow(path: PathBuf, exists: impl Fn(&Path) -> bool) -> PathBuf {
+    const MOST_PARTS: usize = 64;
+    if path.as_os_str().len() < 2 * MOST_PARTS || path.iter().nth(MOST_PARTS + 2).is_none() {
+        return path;
+    }
+    let mut top: PathBuf = path.iter().take(MOST_PARTS + 1).collect();
+    if exists(&top) {
+        return path;
+    }
+    top.pop();
+    let mut rest: Vec<_> = path.iter().skip(MOST_PARTS).collect();
+    let name = rest.pop().unwrap_or_default();
+    top.join(rest.join("\\".as_ref())).join(name)
+}
+
 /// The order of [`Path::cmp`] for resolved paths, at a tenth of its cost.
 pub fn order(one: &Path, other: &Path) -> Ordering {
     let (one, other) = (one.as_os_str().as_encoded_bytes(), other.as_os_str().as_encoded_bytes());

@@ -218,7 +218,7 @@ impl Shell<'_> {
         const MOST_VARIABLES: usize = 3;
         const MOST_INPUT: usize = 32 << 10;
         let several = |name: &&str| {
-            self.state.variables.get(*name).is_some_and(|variable| variable.alternatives.len() > 1)
+            self.state.variables.get(name).is_some_and(|variable| variable.alternatives.len() > 1)
         };
         let mut open: Vec<_> = names.iter().copied().filter(several).collect();
         open.truncate(MOST_VARIABLES);
@@ -228,8 +228,10 @@ impl Shell<'_> {
             states.extend(
                 each.map(|one| State { directories: vec![one.clone()], ..self.state.clone() }),
             );
-        } else if let Some(name) = open.first() {
-            for value in &self.state.variables[*name].alternatives {
+        } else if let Some(name) = open.first()
+            && let Some(variable) = self.state.variables.get(name)
+        {
+            for value in variable.alternatives.iter() {
                 let mut state = self.state.clone();
                 state.pin(name, value.clone());
                 states.push(state);

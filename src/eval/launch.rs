@@ -331,7 +331,7 @@ impl Shell<'_> {
             (self.place.host.replace(host.into()), mem::replace(&mut self.world.remote, true));
         let git = mem::take(&mut self.world.git);
         self.subshell(|shell| {
-            shell.state.variables = Rc::default();
+            shell.state.forget_variables();
             shell.set_cwd(folder);
             body(shell)
         });

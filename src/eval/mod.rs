@@ -31,6 +31,7 @@ mod redirect;
 mod simple;
 mod state;
 mod streams;
+mod table;
 mod tools;
 mod walk;
 mod world;
@@ -44,7 +45,7 @@ pub use branch::Jump;
 pub use contents::Extent;
 pub use expand::Field;
 pub use state::{ARGUMENTS, Flags};
-pub use tools::steps;
+pub use tools::{steps, steps_with};
 pub use world::{Kind, World};
 
 use crate::context::Context;
@@ -101,8 +102,20 @@ impl From<Option<bool>> for Status {
     }
 }
 
+/// What is taken to come of a git command that changes something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Foresight {
+    /// It does what it usually does, and every folder stays.
+    Hopeful,
+    /// It may fail, and may remove any folder of its work tree.
+    Wary,
+    /// It is played on a model, which takes questions to git.
+    Rehearsed,
+}
+
 pub struct Shell<'cx> {
     pub cx: &'cx Context,
+    pub foresight: Foresight,
     pub world: World,
     steps: Vec<Step>,
     place: Place,
@@ -158,10 +171,11 @@ struct Place {
 }
 
 impl<'cx> Shell<'cx> {
-    fn new(cx: &'cx Context, thorough: bool) -> Self {
+    fn new(cx: &'cx Context, foresight: Foresight, thorough: bool) -> Self {
         Self {
             cx,
-            world: World::default(),
+            foresight,
+            world: World::new(foresight),
             steps: Vec::new(),
             place: Place { decides_status: true, ..Place::default() },
             streams: streams::Streams::default(),
@@ -192,6 +206,11 @@ impl<'cx> Shell<'cx> {
         if self.place.scripts.is_empty() && !text.is_empty() {
             self.place.fragment = text.clone();
         }
+    }
+
+    /// False on a way that is not taken.
+    pub fn is_live(&self) -> bool {
+        self.state.live
     }
 
     /// The status of the last command.

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::streams::{Buffer, Sink};
-use super::{Shell, Status, hole};
+use super::{Kind, Shell, Status, hole};
 use crate::effect::{Author, Effect, Write, WriteMode};
+use crate::programs::files::presence;
 use crate::syntax::tree::{Redirect, RedirectKind};
 
 /// Where a buffer's text goes when the command has run.
@@ -12,6 +13,8 @@ enum Destination {
     /// The file of the `Write` at this step.
     File(usize),
     Socket,
+    /// The shell cannot open the file, so the command fails.
+    Nowhere,
 }
 
 impl Shell<'_> {
@@ -29,12 +32,13 @@ impl Shell<'_> {
         let (reads, others): (Vec<_>, Vec<_>) =
             redirects.iter().partition(|redirect| matches!(redirect.kind, RedirectKind::Read));
         let opened = others.iter().chain(&reads).all(|redirect| self.open(redirect, &mut open));
-        let status = if opened { body(self) } else { Status::Failed };
+        let mut status = if opened { body(self) } else { Status::Failed };
         self.streams = outer;
         for (buffer, destination) in open {
             match destination {
                 Destination::File(step) => self.fill(step, &buffer.take()),
                 Destination::Socket => self.upload(&buffer.take()),
+                Destination::Nowhere => status = Status::Failed,
             }
         }
         status
@@ -82,7 +86,12 @@ impl Shell<'_> {
                 DuplicateOut if target == "1" => self.streams.stdout.clone(),
                 DuplicateOut if target.parse::<u32>().is_ok() => self.streams.stderr.clone(),
                 Append | AppendBoth => self.open_file(&self.path(target), WriteMode::Append, open),
-                Write | WriteBoth | DuplicateOut => {
+                Write if self.is_kept_from_clobbering(target) => {
+                    let (buffer, sink) = self.new_buffer();
+                    open.push((buffer, Destination::Nowhere));
+                    sink
+                }
+                Write | Clobber | WriteBoth | DuplicateOut => {
                     self.open_file(&self.path(target), WriteMode::Replace, open)
                 }
             };
@@ -98,6 +107,10 @@ impl Shell<'_> {
         !targets.is_empty()
     }
 
+    fn is_kept_from_clobbering(&self, target: &str) -> bool {
+        self.state.flags.no_clobber && self.world.kind(&self.path(target)) == Some(Kind::File)
+    }
+
     fn open_file(
         &mut self,
         path: &Path,
@@ -106,7 +119,13 @@ impl Shell<'_> {
     ) -> Sink {
         self.standard_sink(path).unwrap_or_else(|| {
             let (buffer, sink) = self.new_buffer();
-            open.push((buffer, Destination::File(self.steps.len())));
+            let lacks_folder = path.parent().is_some_and(|up| presence(self, up) == Status::Failed);
+            let fails = lacks_folder && !path.starts_with("/dev")
+                || self.world.is_folder(path) && self.world.is_sure_of(path);
+            open.push((
+                buffer,
+                if fails { Destination::Nowhere } else { Destination::File(self.steps.len()) },
+            ));
             self.write(path, mode, "", Author::Hand);
             sink
         })

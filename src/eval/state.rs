@@ -3,10 +3,11 @@
 //! Where two ways meet, a variable or the directory keeps the value from each, and a later
 //! command that depends on it is evaluated once for every value.
 
-use std::collections::BTreeMap;
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::table::Table;
 use super::{Shell, budget, hole};
 use crate::syntax::is_name;
 use crate::syntax::tree::Command;
@@ -20,9 +21,9 @@ pub const ARGUMENTS: &str = "@";
 /// An array. A scalar has one item, and an unset variable none.
 pub type Value = Rc<[String]>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(super) struct Variable {
-    pub(super) alternatives: Vec<Value>,
+    pub(super) alternatives: Rc<[Value]>,
     exported: bool,
 }
 
@@ -37,6 +38,8 @@ pub struct Flags {
     pub trace: bool,
     /// `set -f`.
     pub no_glob: bool,
+    /// `set -C`.
+    pub no_clobber: bool,
     /// `set -a`.
     pub export_all: bool,
     pub glob_dots: bool,
@@ -54,8 +57,10 @@ pub(super) struct State {
     pub(super) ruled_out: bool,
     /// Never empty.
     pub(super) directories: Vec<Directory>,
-    pub(super) variables: Rc<BTreeMap<String, Variable>>,
-    pub(super) functions: Rc<BTreeMap<String, Rc<Command>>>,
+    pub(super) variables: Table<Variable>,
+    /// Those of them that a program inherits.
+    pub(super) exported: Table<Variable>,
+    pub(super) functions: Table<Rc<Command>>,
     pub(super) flags: Flags,
 }
 
@@ -73,65 +78,79 @@ impl State {
             live: true,
             ruled_out: false,
             directories: vec![Directory { logical: cwd.clone(), physical: cwd }],
-            variables: Rc::default(),
-            functions: Rc::default(),
+            variables: Table::default(),
+            exported: Table::default(),
+            functions: Table::default(),
             flags: Flags { maybe_zsh: true, ..Flags::default() },
         }
     }
 
     /// The state after either of two ways.
-    pub(super) fn merge(mut self, other: Self) -> Self {
+    pub(super) fn merge(mut self, mut other: Self) -> Self {
         if !(self.live && other.live) {
             return if other.live || !self.live && self.ruled_out { other } else { self };
         }
-        add_new(&mut self.directories, other.directories);
+        add_new(&mut self.directories, mem::take(&mut other.directories));
         self.directories.truncate(MOST_ALTERNATIVES);
-        if !Rc::ptr_eq(&self.functions, &other.functions) {
-            let mut functions = Rc::unwrap_or_clone(other.functions);
-            functions.extend(Rc::unwrap_or_clone(self.functions));
-            self.functions = Rc::new(functions);
+        self.flags.no_clobber &= other.flags.no_clobber;
+        for name in self.functions.differences(&other.functions, Rc::ptr_eq) {
+            let either = self.functions.get(&name).or(other.functions.get(&name));
+            self.functions.set(&name, either.cloned());
         }
-        if !Rc::ptr_eq(&self.variables, &other.variables) {
-            let ours = Rc::make_mut(&mut self.variables);
-            for name in other.variables.keys() {
-                ours.entry(name.clone()).or_insert_with(|| Variable::inherited(name));
-            }
-            for (name, variable) in ours {
-                let theirs = other.variables.get(name).cloned();
-                variable.merge(theirs.unwrap_or_else(|| Variable::inherited(name)));
-            }
+        for name in self.variables.differences(&other.variables, Variable::is_same) {
+            let merged = self.variable(&name).merge(&other.variable(&name));
+            self.put(&name, Some(merged));
         }
         self
     }
 
     /// What a program that the shell starts inherits.
     pub(super) fn inherit(&mut self) {
-        Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
+        self.variables = self.exported.clone();
         self.flags = Flags::default();
     }
 
     pub(super) fn pin(&mut self, name: &str, value: Value) {
-        let export_all = self.flags.export_all && name != ARGUMENTS;
-        let variable = Rc::make_mut(&mut self.variables)
-            .entry(name.to_owned())
-            .or_insert_with(|| Variable::inherited(name));
-        variable.alternatives = vec![value];
-        variable.exported |= export_all;
+        let exported = self.variable(name).exported || self.flags.export_all && name != ARGUMENTS;
+        self.put(name, Some(Variable { alternatives: [value].into(), exported }));
+    }
+
+    pub(super) fn forget_variables(&mut self) {
+        (self.variables, self.exported) = Default::default();
+    }
+
+    fn put(&mut self, name: &str, variable: Option<Variable>) {
+        let exported = variable.clone().filter(|variable| variable.exported);
+        if exported.is_some() || self.exported.contains_key(name) {
+            self.exported.set(name, exported);
+        }
+        self.variables.set(name, variable);
+    }
+
+    fn variable(&self, name: &str) -> Variable {
+        self.variables.get(name).cloned().unwrap_or_else(|| Variable::inherited(name))
     }
 }
 
 impl Variable {
     fn inherited(name: &str) -> Self {
         let value = env::inherited(name);
-        Self { exported: value.is_some(), alternatives: vec![value.into_iter().collect()] }
+        Self { exported: value.is_some(), alternatives: [value.into_iter().collect()].into() }
     }
 
-    fn merge(&mut self, other: Self) {
-        self.exported |= other.exported;
-        add_new(&mut self.alternatives, other.alternatives);
-        if self.alternatives.len() > MOST_ALTERNATIVES {
-            self.alternatives = vec![[hole::unknown()].into()];
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self.exported == other.exported
+            && (Rc::ptr_eq(&self.alternatives, &other.alternatives)
+                || self.alternatives == other.alternatives)
+    }
+
+    fn merge(&self, other: &Self) -> Self {
+        let mut values = self.alternatives.to_vec();
+        add_new(&mut values, other.alternatives.to_vec());
+        if values.len() > MOST_ALTERNATIVES {
+            values = vec![[hole::unknown()].into()];
         }
+        Self { alternatives: values.into(), exported: self.exported || other.exported }
     }
 }
 
@@ -212,8 +231,8 @@ impl Shell<'_> {
     }
 
     pub fn mark_exported(&mut self, name: &str) {
-        if let Some(variable) = Rc::make_mut(&mut self.state.variables).get_mut(name) {
-            variable.exported = true;
+        if let Some(variable) = self.state.variables.get(name).cloned() {
+            self.state.put(name, Some(Variable { exported: true, ..variable }));
         }
     }
 
@@ -236,11 +255,7 @@ impl Shell<'_> {
     pub(super) fn restore_variables(&mut self, shadowed: &[(String, Option<Variable>)]) {
         for state in std::iter::once(&mut self.state).chain(&mut self.on_failure) {
             for (name, old) in shadowed.iter().rev() {
-                let variables = Rc::make_mut(&mut state.variables);
-                match old {
-                    Some(old) => variables.insert(name.clone(), old.clone()),
-                    None => variables.remove(name),
-                };
+                state.put(name, old.clone());
             }
         }
     }

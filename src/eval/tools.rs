@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Shell, hole};
+use super::{Foresight, Shell, hole};
 use crate::context::Context;
 use crate::effect::{Author, Effect, Step, Write, WriteMode};
 use crate::event::{Action, Dialect, Edit};
@@ -10,9 +10,13 @@ use crate::limits::{self, Limit};
 use crate::{os, programs};
 
 pub fn steps(cx: &Context, action: &Action) -> Vec<Step> {
-    let quick = evaluate(cx, action, false);
+    steps_with(cx, action, Foresight::Hopeful)
+}
+
+pub fn steps_with(cx: &Context, action: &Action, foresight: Foresight) -> Vec<Step> {
+    let quick = evaluate(cx, action, foresight, false);
     if quick.consulted_skipped.get() && quick.steps.iter().any(needs_listings) {
-        evaluate(cx, action, true).steps
+        evaluate(cx, action, foresight, true).steps
     } else {
         quick.steps
     }
@@ -31,8 +35,13 @@ fn needs_listings(step: &Step) -> bool {
     }
 }
 
-fn evaluate<'cx>(cx: &'cx Context, action: &Action, thorough: bool) -> Shell<'cx> {
-    let mut shell = Shell::new(cx, thorough);
+fn evaluate<'cx>(
+    cx: &'cx Context,
+    action: &Action,
+    foresight: Foresight,
+    thorough: bool,
+) -> Shell<'cx> {
+    let mut shell = Shell::new(cx, foresight, thorough);
     match action {
         Action::Shell { command, .. } if command.len() > limits::COMMAND_BYTES => {
             shell.give_up(Limit::Command);

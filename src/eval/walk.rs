@@ -2,10 +2,9 @@
 
 use std::mem;
 use std::ops::Range;
-use std::rc::Rc;
 
 use super::branch::{Jump, Ways};
-use super::state::State;
+use super::state::{State, Variable};
 use super::{Shell, Status, hole, pattern};
 use crate::effect::Effect;
 use crate::limits::{self, Limit};
@@ -70,7 +69,7 @@ impl Shell<'_> {
                 self.depending_on([subject], &mut |shell| shell.case(subject, arms))
             }
             Command::Function { name, body } => {
-                Rc::make_mut(&mut self.state.functions).insert(name.clone(), body.clone());
+                self.state.functions.set(name, Some(body.clone()));
                 Status::Ok
             }
             Command::Test(words) => self.depending_on(words, &mut |shell| {
@@ -332,8 +331,8 @@ impl Shell<'_> {
             } else {
                 self.turn(body);
                 counted_turns += usize::from(!has_read);
-                let has_counted =
-                    self.state.variables != variables && counted_turns < MOST_COUNTED_TURNS;
+                let changed = self.state.variables.differences(&variables, Variable::is_same);
+                let has_counted = !changed.is_empty() && counted_turns < MOST_COUNTED_TURNS;
                 if has_counted && self.commands <= COMMANDS_BEFORE_HASTE {
                     continue;
                 }

@@ -2,18 +2,22 @@
 //!
 //! Every path given here is absolute and resolved, and a symlink at its end is not followed.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
-use std::fs;
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::{OsStr, OsString};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::{fs, io};
 
-use super::hole;
-use crate::effect::Effect;
+use super::{Foresight, hole};
+use crate::effect::{Effect, GitEffect};
 use crate::programs::git;
 use crate::{os, paths};
+
+/// A loop repeats the same few git steps, so these many stand for all.
+const MOST_UNFOLLOWED: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -50,20 +54,70 @@ pub(super) enum Node {
 pub struct World {
     /// What earlier steps have done to git's state.
     pub git: git::State,
+    /// `None` from the first step that it could not follow.
+    pub rehearsal: Option<git::Rehearsal>,
+    /// The git steps of which it is not known which files they remove.
+    unfollowed: Vec<GitEffect>,
     /// The commands of the flow stages that earlier steps have started.
     pub stages: BTreeMap<String, String>,
-    overlay: BTreeMap<PathBuf, Node>,
+    /// By `key`, since bytes compare ten times as fast as paths.
+    overlay: BTreeMap<OsString, Node>,
     /// What each deletion hid, so that one which may not have happened can be taken back.
-    deleted: Vec<(PathBuf, Vec<(PathBuf, Node)>)>,
+    deleted: Vec<(PathBuf, Vec<(OsString, Node)>)>,
     /// Whether a step may have made or removed files that we do not know of.
     unsure: bool,
     /// On another machine nothing is known to exist, or not to.
     pub(super) remote: bool,
     /// Where each path on the disk leads. Most of a call's paths begin alike.
-    links: RefCell<BTreeMap<OsString, Option<PathBuf>>>,
+    links: RefCell<HashMap<OsString, Result<PathBuf, io::ErrorKind>>>,
 }
 
 impl World {
+    pub(super) fn new(foresight: Foresight) -> Self {
+        let rehearsal = (foresight == Foresight::Rehearsed).then(git::Rehearsal::default);
+        Self { rehearsal, ..Self::default() }
+    }
+
+    /// Whether git may have removed a folder that seems to be there.
+    pub fn may_have_gone(&self, folder: &Path, foresight: Foresight) -> bool {
+        let may_empty = |git: &GitEffect| match foresight {
+            Foresight::Hopeful => false,
+            Foresight::Wary => git.could_empty(folder),
+            Foresight::Rehearsed => git.aims_to_empty(folder),
+        };
+        matches!(self.node(folder), Node::Disk(_)) && self.unfollowed.iter().any(may_empty)
+    }
+
+    /// Takes in all that the last git step has done to the files, and so is sure again. Each that
+    /// is `gone` comes with the folder up to which emptied ones go too. Git spares `cwd`.
+    pub fn follow_git(&mut self, gone: &[(PathBuf, PathBuf)], made: &[PathBuf], cwd: &Path) {
+        for (path, _) in gone.iter().filter(|(path, _)| path != cwd) {
+            self.delete(path);
+        }
+        for file in made {
+            self.make_folders(file.parent().unwrap_or(file));
+            let is_on_disk = file.symlink_metadata().is_ok();
+            self.set(
+                file,
+                if is_on_disk {
+                    Node::Disk(file.clone())
+                } else {
+                    Node::File(hole::unknown().into())
+                },
+            );
+        }
+        let above = gone
+            .iter()
+            .flat_map(|(path, kept)| path.ancestors().skip(1).take_while(move |up| up != kept));
+        for folder in above.collect::<BTreeSet<_>>().into_iter().rev() {
+            if folder != cwd && self.list(folder).is_empty() {
+                self.delete(folder);
+            }
+        }
+        self.unsure = false;
+        self.unfollowed.clear();
+    }
+
     /// Whether what [`Self::kind`] says of this path is certain.
     pub fn is_sure_of(&self, path: &Path) -> bool {
         !self.unsure && !self.remote && !hole::path_has_holes(path)
@@ -119,23 +173,43 @@ impl World {
 
     /// Resolves every symlink and `..` in an absolute path.
     pub fn resolve(&self, path: &Path) -> PathBuf {
-        paths::resolve(path, |step| match self.node(step) {
-            Node::Link(target) => Some(target),
+        // The length of the step that is not there. No link lies below it.
+        let missing = Cell::new(usize::MAX);
+        let resolved = paths::resolve(path, |step| {
+            let length = step.as_os_str().len();
+            if length > missing.get() && step.parent()?.as_os_str().len() >= missing.get() {
+                return None;
+            }
+            let link = self.link_at(step);
+            missing.set(if link == Err(io::ErrorKind::NotFound) { length } else { usize::MAX });
+            link.ok()
+        });
+        paths::shallow(resolved, |deep| self.exists(deep))
+    }
+
+    fn link_at(&self, path: &Path) -> Result<PathBuf, io::ErrorKind> {
+        match self.node(path) {
+            Node::Link(target) => Ok(target),
             // `/dev/stdout` and its kin would lead to the hook's own descriptors.
             Node::Disk(real) if !real.starts_with("/dev") => {
-                let mut links = self.links.borrow_mut();
-                links.entry(real.into()).or_insert_with_key(|real| fs::read_link(real).ok()).clone()
+                let read = |real: &OsString| fs::read_link(real).map_err(|error| error.kind());
+                self.links.borrow_mut().entry(real.into()).or_insert_with_key(read).clone()
             }
-            _ => None,
-        })
+            Node::Gone => Err(io::ErrorKind::NotFound),
+            _ => Err(io::ErrorKind::InvalidInput),
+        }
     }
 
     pub(super) fn node(&self, path: &Path) -> Node {
         if self.remote && !path.starts_with("/dev/fd") {
             return Node::Gone;
         }
-        let mut above = path.ancestors().take_while(|_| !self.overlay.is_empty());
-        let nearest = above.find_map(|up| Some((up, self.overlay.get(up)?)));
+        if self.overlay.is_empty() {
+            return Node::Disk(path.to_path_buf());
+        }
+        let key = key(path);
+        let mut above = Path::new(&key).ancestors();
+        let nearest = above.find_map(|up| Some((up, self.overlay.get(up.as_os_str())?)));
         match nearest {
             None => Node::Disk(path.to_path_buf()),
             Some((up, node)) if up == path => node.clone(),
@@ -144,18 +218,22 @@ impl World {
         }
     }
 
-    fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Node)> {
-        let after = self.overlay.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
-        after.take_while(move |(path, _)| path.starts_with(folder))
+    fn below(&self, folder: &Path) -> impl Iterator<Item = (&Path, &Node)> {
+        let start = Path::new(&key(folder)).join("").into_os_string();
+        let after = self.overlay.range((Bound::Excluded(start.clone()), Bound::Unbounded));
+        after
+            .take_while(move |(path, _)| {
+                path.as_encoded_bytes().starts_with(start.as_encoded_bytes())
+            })
+            .map(|(path, node)| (Path::new(path), node))
     }
 
     /// Puts `node` at `path`, and returns the entries of the overlay that it displaces.
-    pub(super) fn set(&mut self, path: &Path, node: Node) -> Vec<(PathBuf, Node)> {
-        let inside: Vec<_> = self.below(path).map(|(path, _)| path.clone()).collect();
-        let mut displaced: Vec<_> =
-            inside.iter().filter_map(|path| self.overlay.remove_entry(path)).collect();
-        displaced
-            .extend(self.overlay.insert(path.to_path_buf(), node).map(|old| (path.into(), old)));
+    pub(super) fn set(&mut self, path: &Path, node: Node) -> Vec<(OsString, Node)> {
+        let mut keys: Vec<OsString> = self.below(path).map(|(path, _)| path.into()).collect();
+        keys.push(key(path).into_owned());
+        let displaced = keys.iter().filter_map(|key| self.overlay.remove_entry(key)).collect();
+        self.overlay.extend(keys.pop().zip(Some(node)));
         displaced
     }
 
@@ -177,7 +255,12 @@ impl World {
                 self.set(path, Node::File("".into()));
             }
             Effect::Opaque => self.unsure = true,
-            Effect::Git(git) if git.may_change_work_tree() => self.unsure = true,
+            Effect::Git(git) if git.may_change_work_tree() => {
+                self.unsure = true;
+                if self.unfollowed.len() < MOST_UNFOLLOWED {
+                    self.unfollowed.push(GitEffect::clone(git));
+                }
+            }
             _ => {}
         }
     }
@@ -185,14 +268,16 @@ impl World {
     fn make_folders(&mut self, path: &Path) {
         let missing: Vec<_> = path.ancestors().take_while(|up| !self.exists(up)).collect();
         for folder in missing.into_iter().rev() {
-            self.overlay.insert(folder.to_path_buf(), Node::Folder);
+            self.overlay.insert(key(folder).into_owned(), Node::Folder);
         }
     }
 
     fn delete(&mut self, path: &Path) {
         self.unsure |= hole::path_has_holes(path);
-        let hidden = self.set(path, Node::Gone);
-        self.deleted.push((path.to_path_buf(), hidden));
+        if self.exists(path) || self.below(path).next().is_some() {
+            let hidden = self.set(path, Node::Gone);
+            self.deleted.push((path.to_path_buf(), hidden));
+        }
     }
 
     fn copy(&mut self, from: &Path, to: &Path) {
@@ -206,8 +291,10 @@ impl World {
             }
             return;
         }
-        let inside: Vec<_> =
-            self.below(from).map(|(path, node)| (rebase(path, from, to), node.clone())).collect();
+        let inside: Vec<(OsString, _)> = self
+            .below(from)
+            .map(|(path, node)| (rebase(path, from, to).into(), node.clone()))
+            .collect();
         self.make_folders(to.parent().unwrap_or(to));
         self.set(to, self.node(from));
         self.overlay.extend(inside);
@@ -223,11 +310,20 @@ impl World {
         for (path, hidden) in
             self.deleted.split_off(count.min(self.deleted.len())).into_iter().rev()
         {
-            if matches!(self.overlay.get(&path), Some(Node::Gone)) {
-                self.overlay.remove(&path);
+            if matches!(self.overlay.get(&*key(&path)), Some(Node::Gone)) {
+                self.overlay.remove(&*key(&path));
                 self.overlay.extend(hidden);
             }
         }
+    }
+}
+
+/// The one spelling of a path that may end in a slash, or have an empty or a `.` part.
+fn key(path: &Path) -> Cow<'_, OsStr> {
+    let mut parts = path.as_os_str().as_encoded_bytes().split(|&byte| byte == b'/').skip(1);
+    match parts.any(|part| matches!(part, b"" | b".")) {
+        true => Cow::Owned(path.components().collect::<PathBuf>().into()),
+        false => Cow::Borrowed(path.as_os_str()),
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::checks::{custom, danger, files, guard, loss, probe, scope, secrets};
 use crate::context::Context;
-use crate::effect::Step;
-use crate::eval::{self, hole};
+use crate::effect::{self, Effect, Step};
+use crate::eval::{self, Foresight, hole};
 use crate::event::{Action, Origin, Reply};
 use crate::verdict::{Decision, Finding, Level, Rule, Verdict};
 use crate::{credentials, text};
@@ -17,7 +17,29 @@ const MOST_REASONS: usize = 3;
 
 /// The guard's verdict on an action. It records nothing. `check`, `replay` and `hook` share it.
 pub fn judge(cx: &Context, action: &Action) -> Verdict {
-    verdict(cx, findings(cx, &eval::steps(cx, action)))
+    verdict(cx, weigh(cx, action, &eval::steps(cx, action)))
+}
+
+/// What the checks find in an action that has these steps if git does as it usually does.
+///
+/// Where the verdict may turn on what comes of a git command, the worst is assumed first, which
+/// costs no question to git. Only if the call would then be stopped is git's part rehearsed.
+pub(super) fn weigh(cx: &Context, action: &Action, steps: &[Step]) -> Vec<Finding> {
+    let with = |foresight| findings(cx, &eval::steps_with(cx, action, foresight));
+    let mut from_git = steps.iter().skip_while(|step| !step.is_git_change());
+    if from_git.next().is_none() {
+        return findings(cx, steps);
+    } else if effect::harm_after_unstashing(steps).is_some() {
+        return with(Foresight::Rehearsed);
+    }
+    let leads_on = from_git.any(|step| step.effect.may_destroy());
+    let worst = if leads_on { with(Foresight::Wary) } else { findings(cx, steps) };
+    let may_be_refused =
+        |step: &Step| matches!(&step.effect, Effect::Git(git) if git.is_often_refused());
+    if !worst.is_empty() && (leads_on || steps.iter().any(may_be_refused)) {
+        return with(Foresight::Rehearsed);
+    }
+    worst
 }
 
 /// What the checks find, at the levels that the config gives and less its exceptions.

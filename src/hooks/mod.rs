@@ -72,7 +72,7 @@ pub fn respond(cx: &Context, event: &Event, received: &Received) -> Reply {
 fn before_tool(cx: &Context, call: &ToolCall, received: &Received, reply: &mut Reply) {
     let started = Instant::now();
     let steps = eval::steps(cx, &call.action);
-    let mut findings = judge::findings(cx, &steps);
+    let mut findings = judge::weigh(cx, &call.action, &steps);
     let mut from_team = Reply::default();
     if team::has_hooks(cx) {
         watchdog::allow(GUARD_TIME.saturating_sub(started.elapsed()), None);

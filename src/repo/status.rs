@@ -181,6 +181,13 @@ impl Repo {
     }
 }
 
+impl Changed {
+    /// Whether this is an entry that `git add -N` has made.
+    pub fn is_intent_to_add(&self) -> bool {
+        self.head.is_none() && self.index.is_none() && self.worktree == WorktreeState::Modified
+    }
+}
+
 impl Status {
     pub fn change_of(&self, file: &Path) -> Option<&Changed> {
         let found = self.changed.binary_search_by(|change| paths::order(&change.path, file));

@@ -108,8 +108,10 @@ pub struct Redirect {
 pub enum RedirectKind {
     /// `<`.
     Read,
-    /// `>`, `>|`, and zsh's `>!`.
+    /// `>`.
     Write,
+    /// `>|` and zsh's `>!`, which `noclobber` does not hold back.
+    Clobber,
     /// `>>`.
     Append,
     /// `&>`.

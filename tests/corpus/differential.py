@@ -2,7 +2,7 @@
 """Compare hookkit's `loss` verdicts with what generated commands really destroy.
 
 Commands run only in the oracle's sandbox. They are judged as a subagent's in a fresh session,
-to which no exemption applies. Exits 1 on a miss, or on more false stops than are tolerated.
+to which no exemption applies. Exits 1 on a miss or a false stop.
 """
 
 from __future__ import annotations
@@ -78,11 +78,10 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=5000)
     parser.add_argument("--verbose", action="store_true", help="list the right answers too")
-    parser.add_argument("--tolerate", type=int, default=0, help="how many false stops to accept")
     args = parser.parse_args()
     results = Counter(trials(args.hookkit.resolve(), args.seed, args.count, args.verbose))
     print(", ".join(f"{results[result]} {result.value}" for result in Result))
-    return 1 if results[Result.MISS] or results[Result.FALSE_STOP] > args.tolerate else 0
+    return 1 if results[Result.MISS] or results[Result.FALSE_STOP] else 0
 
 
 if __name__ == "__main__":

@@ -376,7 +376,8 @@ fn a_checkout_overwrites_what_only_the_other_commit_tracks() {
          git switch -q main; echo mine > .env; echo 'mine too' > new.txt",
     )
     .assert_rows(
-        "stop loss.ignored :: git switch old
+        "stop loss.ignored :: mv new.txt mine.txt; git switch old
+         pass :: git switch old
          stop loss.uncommitted :: git checkout old -- new.txt
          stop loss.uncommitted :: git reset --hard old
          pass :: git checkout old -- lib",
@@ -565,6 +566,5 @@ fn verdicts_agree_with_what_really_happens() {
     let sandbox = Sandbox::folder("unused");
     let mut python = sandbox.command("python3");
     python.arg("-B").arg(Path::new(PROJECT).join("tests/corpus/differential.py"));
-    // Twice, a command fails on a symlink with a slash after it, which the guard does not foresee.
-    support::run(python.args([HOOKKIT, "--count", "120", "--tolerate", "2"]), b"").ok();
+    support::run(python.args([HOOKKIT, "--count", "120"]), b"").ok();
 }

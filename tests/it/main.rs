@@ -22,6 +22,7 @@ mod layers;
 mod limits;
 mod log;
 mod loss;
+mod loss_foresight;
 mod loss_reasons;
 mod man_page;
 mod manual;

@@ -82,6 +82,7 @@ fn show_redirect(redirect: &Redirect) -> String {
         RedirectKind::ReadWrite => "<>",
         RedirectKind::DuplicateOut => ">&",
         RedirectKind::DuplicateIn => "<&",
+        RedirectKind::Clobber => ">|",
         RedirectKind::Here => "<<",
     };
     let descriptor = redirect.descriptor.map(|number| number.to_string()).unwrap_or_default();
@@ -289,7 +290,7 @@ fn zsh() {
         ("[[ $a = (b|c)* ]]", "test(${a} = (b|c)*)"),
         ("case a in (b|c)*) d;; (e) f;; esac", "case(a: (b|c)* [d], (e) [f])"),
         ("diff =(a) b", "[diff <([a]) b]"),
-        ("a >! f", "[a >f]"),
+        ("a >! f", "[a >|f]"),
         ("a &!\nb &|", "{bg([a]); bg([b])}"),
         ("for x (a b) rm $x; c", "{for(x: a b [rm ${x}]); [c]}"),
         ("for x in a b; rm $x", "for(x: a b [rm ${x}])"),

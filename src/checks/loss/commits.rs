@@ -1,17 +1,22 @@
 //! What git commands do to commits: making them, and taking their last ref away.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::ledger::{Blow, Cargo, Kind, Work, WorkId, in_commit, in_index, rebased};
 use super::refs::{Node, detached_head, short_name};
-use super::refusals::has_commit_hook;
 use super::replay::{Outcome, Replay, Result};
+use super::shelves::wiped_by_stash;
+use super::standing::is_conflict;
 use crate::eval::hole;
 use crate::programs::git::{Commit, Overwrite, Pathspec, Push, Reach, ResetMode, Restore, Switch};
 use crate::repo::Repo;
 use crate::repo::history::{Delta, Unreached};
+
+/// The hooks that can turn a commit down.
+const COMMIT_HOOKS: &str = "pre-commit prepare-commit-msg commit-msg";
 
 impl Replay<'_> {
     pub(super) fn commit(&mut self, repo: &Rc<Repo>, commit: &Commit) -> Result<Outcome> {
@@ -22,7 +27,7 @@ impl Replay<'_> {
             return Ok(Outcome::Refused);
         }
         // A hook may turn it down, and then it has saved nothing.
-        if commit.runs_hooks && !self.must_succeed && has_commit_hook(repo)? {
+        if commit.runs_hooks && !self.must_succeed && repo.has_hook(COMMIT_HOOKS)? {
             return Ok(Outcome::Done);
         }
         let (head, only) = (self.head_node(repo)?, commit.only.as_ref());
@@ -46,8 +51,12 @@ impl Replay<'_> {
         let (head, Some(other)) = (self.head_node(repo)?, self.resolve(repo, revision)?) else {
             return Ok(Outcome::Done);
         };
-        if self.heeds_refusals() && self.blocks_merge(repo, &head, &other)? {
+        if (self.heeds_refusals() || !wiped_by_stash(repo).is_empty())
+            && self.blocks_merge(repo, &head, &other)?
+        {
             if !may_stash && repo.setting("merge.autoStash")?.is_none() {
+                // Git cleans up after the attempt as it does after a stash.
+                self.wipe_overlooked(repo)?;
                 return Ok(Outcome::Refused);
             } else if !self.must_succeed {
                 return Ok(Outcome::Done);
@@ -113,8 +122,16 @@ impl Replay<'_> {
                 self.check_out(repo, Some(&new), &Restore { files: false, ..everything })?;
             }
             ResetMode::Merge => {
-                let staged = Pathspec::of(self.staged_files(repo)?);
-                self.check_out(repo, Some(&new), &Restore::everything(staged))?;
+                // Git refuses rather than lose an unstaged edit, unless it is one of a conflict.
+                let (mut edited, mut others) = (Vec::new(), Vec::new());
+                for file in self.staged_files(repo)? {
+                    let is_edited =
+                        self.has_unstaged_edit(repo, &file)? && !is_conflict(repo, &file)?;
+                    if is_edited { &mut edited } else { &mut others }.push(file);
+                }
+                let unstage = Restore { files: false, ..Restore::everything(Pathspec::of(edited)) };
+                self.check_out(repo, Some(&new), &unstage)?;
+                self.check_out(repo, Some(&new), &Restore::everything(Pathspec::of(others)))?;
                 self.carry_changes(repo, &old, &new)?;
             }
         }
@@ -122,10 +139,18 @@ impl Replay<'_> {
             return Ok(Outcome::Done);
         }
         let name = self.head_ref(repo)?;
-        self.write_ref(repo, &name, Some(new));
-        let orphans = self.release(repo, old, &name)?;
+        self.write_ref(repo, &name, Some(new.clone()));
+        let mut left = self.release(repo, old.clone(), &name)?;
         if matches!(mode, ResetMode::Soft | ResetMode::Mixed) {
-            self.leave_uncommitted(repo, orphans, mode == ResetMode::Soft);
+            // Another ref may hold the commits for now, and let them go later in the call.
+            if let (Node::Real(old), Node::Real(new)) = (&old, &new)
+                && left.is_empty()
+                && self.lets_go_of_a_ref_later()
+            {
+                let deltas = repo.deltas(Some(new), old)?.into_iter();
+                left.extend(deltas.map(|delta| (delta.clone(), self.borrow(repo, &delta).work)));
+            }
+            self.leave_uncommitted(repo, left, mode == ResetMode::Soft);
         }
         Ok(Outcome::Done)
     }
@@ -219,7 +244,6 @@ impl Replay<'_> {
             return self.drop_stashes(repo, &hole::unknown());
         }
         let name = if name == "HEAD" { self.head_ref(repo)? } else { name.to_owned() };
-        let is_named = !hole::has_holes(&name);
         for (name, old) in self.refs_that_may_go(repo, &name, overwrite)? {
             if overwrite == Overwrite::IfSafe {
                 let (ours, others) = (
@@ -229,9 +253,6 @@ impl Replay<'_> {
                 if !ours.new.is_subset(&others.new)
                     || repo.unreached(&ours.real, &others.real)?.commits > 0
                 {
-                    if is_named {
-                        self.fail();
-                    }
                     continue;
                 }
             }
@@ -273,8 +294,11 @@ impl Replay<'_> {
 
     pub(super) fn push(&mut self, repo: &Rc<Repo>, push: &Push) -> Result {
         for update in &push.updates {
-            let Some(source) = &update.source else { continue };
             let target = format!("refs/remotes/{}/{}", push.remote, short_name(&update.target));
+            let Some(source) = &update.source else {
+                self.delete_on_remote(repo, &target)?;
+                continue;
+            };
             let pushed = match source.strip_suffix('*') {
                 Some(prefix) => self
                     .ref_names(repo)?
@@ -294,6 +318,22 @@ impl Replay<'_> {
                 }
                 self.write_ref(repo, &target.replace('*', short_name(&source)), Some(node));
             }
+        }
+        Ok(())
+    }
+
+    /// What only the remote had is somebody else's to miss, so this loses only the commits that a
+    /// ref of ours has let go of in this call.
+    fn delete_on_remote(&mut self, repo: &Rc<Repo>, mirror: &str) -> Result {
+        let mut names = BTreeSet::from([mirror.to_owned()]);
+        if hole::has_holes(mirror) {
+            names = self.ref_names(repo)?;
+        }
+        for name in names.iter().filter(|name| hole::could_be(mirror, name)) {
+            self.write_ref(repo, name, None);
+        }
+        for (commit, name) in self.refs.take_released(repo) {
+            self.release(repo, commit, &name)?;
         }
         Ok(())
     }
@@ -341,6 +381,7 @@ impl Replay<'_> {
         commit: Node,
         name: &str,
     ) -> Result<Vec<(Delta, WorkId)>> {
+        self.refs.note_released(repo, &commit, name);
         let (released, kept) = (self.refs.reach(vec![commit]), self.kept_by(repo, |_| true)?);
         for number in released.new.difference(&kept.new) {
             for place in self.ledger.places_in(&in_commit(repo, *number, &repo.root)) {

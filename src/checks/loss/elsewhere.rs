@@ -1,24 +1,29 @@
 //! A last look at what the ledger calls lost: some of it is no work, or has a copy elsewhere.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::ledger::{Blow, Kind, Loss, Work, WorkId};
+use super::ledger::{Blow, Kind, Loss, Work, WorkId, rebased};
 use super::replay::{Replay, Result};
+use super::{exempt, report};
 use crate::repo::Repo;
+use crate::repo::history::Operation;
 use crate::repo::status::WorktreeState;
 use crate::stack::rebuildable;
 use crate::state::snapshots::Digest;
 
 pub const MOST_BYTES_COMPARED: u64 = 16 << 20;
-/// Bounds the pairs of a file and a commit that are looked up, and the files compared on disk.
-const MOST_LOOKUPS: usize = 2000;
-/// Of many files, this many are looked up in commits first.
+/// Bounds the pairs of a file and a commit that one question looks up.
+const MOST_LOOKUPS: usize = 4000;
+/// Of many files, this many are sought elsewhere first, and then the rest in batches.
 const SAMPLED: usize = 8;
-/// A copy beside its original is made by hand, so a few folders are enough to look in.
-const MOST_FOLDERS_LISTED: usize = 8;
+const BATCH: usize = 200;
+/// How many files or blobs of a file's size are compared with it.
+const MOST_COMPARED: usize = 8;
 /// While git is in the middle of something, these have the files as git itself left them.
 const UNFINISHED: [&str; 4] = ["AUTO_MERGE", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 
@@ -31,23 +36,45 @@ impl Replay<'_> {
         let mut by_repo: HashMap<Option<&Path>, Vec<Loss>> = HashMap::new();
         for loss in &all {
             let work = self.ledger.work(loss.work);
-            if self.is_work(work, loss.blow)? {
-                by_repo
-                    .entry(work.repo.as_ref().map(|repo| &*repo.git_dir))
-                    .or_default()
-                    .push(loss.clone());
+            if self.is_work(work, loss.blow)? && !exempt::is_agents_own(self.cx, work, loss.blow) {
+                let repo = work.repo.as_ref().map(|repo| &*repo.git_dir);
+                by_repo.entry(repo).or_default().push(loss.clone());
             }
         }
         let mut real = Vec::new();
         for mut losses in by_repo.into_values() {
             if let Some(repo) = &self.ledger.work(losses[0].work).repo {
-                self.drop_twins_on_disk(repo, &mut losses, &doomed)?;
-                self.drop_committed(repo, &mut losses)?;
+                losses = self.not_held_elsewhere(repo, losses, &doomed)?;
             }
             real.append(&mut losses);
         }
         real.sort_by_key(|loss| (loss.step, &self.ledger.work(loss.work).path));
         Ok(real)
+    }
+
+    /// The search ends once the verdict is certain, since the rest would only mend a count.
+    fn not_held_elsewhere(
+        &self,
+        repo: &Rc<Repo>,
+        mut rest: Vec<Loss>,
+        doomed: &HashSet<&Path>,
+    ) -> Result<Vec<Loss>> {
+        let level =
+            |loss: &Loss| self.cx.level(report::rule_for(&self.ledger.work(loss.work).kind));
+        rest.sort_by_cached_key(|loss| Reverse(level(loss)));
+        let (mut lost, mut twins) = (Vec::new(), Twins::default());
+        let mut count = if rest.len() > 2 * SAMPLED { SAMPLED } else { BATCH };
+        // An exception may cover just those that have been found so far.
+        while !rest.is_empty() && (lost.len() < SAMPLED || !self.cx.config().exceptions.is_empty())
+        {
+            let mut batch: Vec<_> = rest.drain(..count.min(rest.len())).collect();
+            self.drop_twins_on_disk(repo, &mut batch, doomed, &mut twins)?;
+            self.drop_committed(repo, &mut batch)?;
+            lost.append(&mut batch);
+            count = BATCH;
+        }
+        lost.append(&mut rest);
+        Ok(lost)
     }
 
     fn is_work(&self, work: &Work, blow: Blow) -> Result<bool> {
@@ -90,52 +117,40 @@ impl Replay<'_> {
         repo: &Repo,
         losses: &mut Vec<Loss>,
         doomed: &HashSet<&Path>,
+        twins: &mut Twins,
     ) -> Result {
-        let files =
-            losses.iter().map(|loss| self.ledger.work(loss.work)).filter(|work| is_on_disk(work));
-        let files: Vec<_> = files.map(|work| &*work.path).take(MOST_LOOKUPS).collect();
+        let works = losses.iter().map(|loss| self.ledger.work(loss.work));
+        let files: Vec<_> = works.filter(|work| is_on_disk(work)).map(|work| &*work.path).collect();
         if files.is_empty() {
             return Ok(());
         }
         let (status, worktrees) = (repo.status()?, repo.worktrees());
-        let folders: HashSet<_> = files.iter().filter_map(|file| file.parent()).collect();
-        let neighbours = folders
-            .iter()
-            .filter(|_| folders.len() <= MOST_FOLDERS_LISTED)
-            .flat_map(fs::read_dir)
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        let namesakes = files.iter().flat_map(|file| {
-            worktrees.iter().map(|root| super::ledger::rebased(file, &repo.root, root))
-        });
-        let uncommitted =
-            status.changed.iter().map(|change| &change.path).chain(&status.untracked).cloned();
+        let mut candidates = Vec::new();
+        if twins.listed.is_empty() {
+            let changed = status.changed.iter().map(|change| &change.path);
+            candidates.extend(changed.chain(&status.untracked).cloned());
+        }
+        for file in files {
+            candidates.extend(worktrees.iter().map(|root| rebased(file, &repo.root, root)));
+            let folder = file.parent().filter(|&folder| twins.listed.insert(folder.into()));
+            candidates.extend(
+                folder
+                    .into_iter()
+                    .flat_map(fs::read_dir)
+                    .flatten()
+                    .flatten()
+                    .map(|entry| entry.path()),
+            );
+        }
         let survives = |file: &PathBuf| {
             !doomed.contains(&**file)
                 && (self.on_disk.contains_key(file)
                     || !(self.was_removed(file) || self.was_written(file)))
         };
-        let mut by_size: HashMap<u64, Vec<PathBuf>> = HashMap::new();
-        for file in
-            namesakes.chain(neighbours).chain(uncommitted).filter(survives).take(MOST_LOOKUPS)
-        {
-            if let Some(size) = size_of_file(&file) {
-                by_size.entry(size).or_default().push(file);
-            }
-        }
-        let mut digests = HashMap::new();
-        let mut digest = |file| *digests.entry(file).or_insert_with(|| Digest::of_file(file));
+        candidates.into_iter().filter(survives).for_each(|file| twins.add(file));
         losses.retain(|loss| {
             let work = self.ledger.work(loss.work);
-            let alike = size_of_file(&work.path)
-                .filter(|&size| is_on_disk(work) && size <= MOST_BYTES_COMPARED)
-                .and_then(|size| by_size.get(&size));
-            !alike
-                .into_iter()
-                .flatten()
-                .take(8)
-                .any(|twin| digest(twin).is_some_and(|twin| digest(&work.path) == Some(twin)))
+            !(is_on_disk(work) && twins.have(&work.path))
         });
         Ok(())
     }
@@ -147,13 +162,7 @@ impl Replay<'_> {
         let files: Vec<_> = files
             .filter(|(_, work)| is_on_disk(work) || matches!(work.kind, Kind::Staged { .. }))
             .collect();
-        let (sample, rest) =
-            files.split_at(if files.len() > 2 * SAMPLED { SAMPLED } else { files.len() });
-        let mut held = self.committed_among(repo, sample)?;
-        // Where none of the sample is held, the call stops anyway and the rest would only mend a count.
-        if !held.is_empty() {
-            held.extend(self.committed_among(repo, rest)?);
-        }
+        let held = self.committed_among(repo, &files)?;
         losses.retain(|loss| !held.contains(&loss.work));
         Ok(())
     }
@@ -191,7 +200,8 @@ impl Replay<'_> {
                 .iter()
                 .chain(renamed)
                 .filter(|(_, other)| size.is_some() && *other == size);
-            pairs.extend(alike.take(8).map(|(name, _)| (*id, *work, sizes[0].0, *name)));
+            pairs
+                .extend(alike.take(MOST_COMPARED).map(|(name, _)| (*id, *work, sizes[0].0, *name)));
         }
         let blobs =
             repo.blobs(pairs.iter().flat_map(|(_, _, own, other)| [own.as_str(), other.as_str()]))?;
@@ -200,8 +210,17 @@ impl Replay<'_> {
                 if is_on_disk(work) { fs::read(&work.path).ok() } else { blobs.get(own).cloned() };
             own.is_some() && own.as_ref() == blobs.get(other)
         };
-        let held = pairs.iter().filter(|(_, work, own, other)| is_same(work, own, other));
-        Ok(held.map(|pair| pair.0).collect())
+        let mut held = HashSet::new();
+        for (id, work, _, name) in
+            pairs.iter().filter(|(_, work, own, other)| is_same(work, own, other))
+        {
+            if !(name.starts_with("AUTO_MERGE:")
+                && has_earlier_edit(repo, &work.path, &blobs[*name])?)
+            {
+                held.insert(*id);
+            }
+        }
+        Ok(held)
     }
 
     /// The commits most likely to have a file as it is now, among those that outlive the call.
@@ -226,6 +245,59 @@ impl Replay<'_> {
         commits.extend(others.take(most_refs));
         Ok(commits)
     }
+}
+
+/// Files that outlive the call, among which one may have the bytes of a file that goes.
+#[derive(Default)]
+struct Twins {
+    listed: HashSet<PathBuf>,
+    /// By size and name, by size and folder, and by size alone.
+    files: HashMap<(u64, OsString), BTreeSet<PathBuf>>,
+    digests: HashMap<PathBuf, Option<Digest>>,
+}
+
+impl Twins {
+    fn add(&mut self, file: PathBuf) {
+        for key in Self::keys(&file).into_iter().flatten() {
+            self.files.entry(key).or_default().insert(file.clone());
+        }
+    }
+
+    fn have(&mut self, file: &Path) -> bool {
+        let mut digest = |file: &Path| {
+            *self.digests.entry(file.to_path_buf()).or_insert_with(|| Digest::of_file(file))
+        };
+        let alike = Self::keys(file).into_iter().flatten().filter_map(|key| self.files.get(&key));
+        let mut alike = alike.flat_map(|files| files.iter().take(MOST_COMPARED));
+        alike.any(|twin| digest(twin).is_some_and(|twin| digest(file) == Some(twin)))
+    }
+
+    fn keys(file: &Path) -> Option<[(u64, OsString); 3]> {
+        let size = size_of_file(file).filter(|&size| size <= MOST_BYTES_COMPARED)?;
+        Some(
+            [file.file_name()?, file.parent()?.as_os_str(), "".as_ref()]
+                .map(|it| (size, it.into())),
+        )
+    }
+}
+
+/// `git revert -n` and `git stash pop` merge into whatever is staged, so that what git has left may
+/// have lines that no commit has.
+fn has_earlier_edit(repo: &Repo, file: &Path, merged: &[u8]) -> Result<bool> {
+    let other = match repo.operation() {
+        Some(Operation::Revert) => "REVERT_HEAD^",
+        None if repo.git_dir.join("SQUASH_MSG").exists() => return Ok(false),
+        None if repo.git_dir.join("MERGE_MSG").exists() => return Ok(false),
+        None => "refs/stash",
+        Some(_) => return Ok(false),
+    };
+    let names =
+        ["HEAD", "REVERT_HEAD", other].map(|commit| format!("{commit}:{}", repo.relative(file)));
+    let sides = repo.read_blobs(&names)?;
+    let is_end = |byte: &u8| *byte == b'\n';
+    let known: HashSet<_> = sides.iter().flatten().flat_map(|side| side.split(is_end)).collect();
+    let is_marker = |line: &[u8]| b"<|=>".iter().any(|&sign| line.starts_with(&[sign; 7]));
+    Ok(merged.split(is_end).any(|line| !known.contains(line) && !is_marker(line)))
 }
 
 fn is_on_disk(work: &Work) -> bool {

@@ -15,10 +15,9 @@ const DATABASE_EXTENSIONS: [&str; 10] =
     ["db", "db3", "sqlite", "sqlite3", "duckdb", "rdb", "mdb", "accdb", "realm", "tfstate"];
 const SQLITE_MAGIC: &[u8; 16] = b"SQLite format 3\0";
 
-/// The losses that no exemption covers.
+/// The losses that are not just one plain deletion.
 pub fn remaining(replay: &Replay, steps: &[Step], mut losses: Vec<Loss>) -> Vec<Loss> {
     let cx = replay.cx;
-    losses.retain(|loss| !is_agents_own(cx, replay.ledger.work(loss.work), loss.blow));
     if let [only] = &losses[..]
         && is_one_plain_deletion(cx, replay.ledger.work(only.work), only.blow, &steps[only.step])
     {
@@ -28,7 +27,7 @@ pub fn remaining(replay: &Replay, steps: &[Step], mut losses: Vec<Loss>) -> Vec<
 }
 
 /// An agent may delete the files that it created, and revert by name those that only it edited.
-fn is_agents_own(cx: &Context, work: &Work, blow: Blow) -> bool {
+pub fn is_agents_own(cx: &Context, work: &Work, blow: Blow) -> bool {
     matches!(
         work.kind,
         Kind::Untracked | Kind::Ignored | Kind::Loose | Kind::Edit | Kind::Staged { .. }

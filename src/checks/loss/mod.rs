@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 
 use self::replay::Replay;
 use crate::context::Context;
-use crate::effect::{Author, Effect, Step, WriteMode};
+use crate::effect::{self, Author, Effect, Step, WriteMode};
 use crate::eval::hole;
 use crate::programs::git::{GitAction, Overwrite, ResetMode};
 use crate::repo::GitError;
@@ -84,8 +84,7 @@ impl<'a> Outlook<'a> {
 
     pub fn findings(&self) -> Vec<Finding> {
         let Self { cx, steps, .. } = *self;
-        let Some(threat) = steps.iter().find(|step| step.is_live() && is_threat(cx, &step.effect))
-        else {
+        let Some(threat) = first_threat(cx, steps) else {
             return Vec::new();
         };
         let judge = |replay: &Replay| {
@@ -123,6 +122,11 @@ impl<'a> Outlook<'a> {
     }
 }
 
+fn first_threat<'a>(cx: &Context, steps: &'a [Step]) -> Option<&'a Step> {
+    let plain = steps.iter().find(|step| step.is_live() && is_threat(cx, &step.effect));
+    plain.or_else(|| effect::harm_after_unstashing(steps))
+}
+
 /// Whether a step could take work away. A call without one costs no question to git.
 fn is_threat(cx: &Context, effect: &Effect) -> bool {
     let may_hold_work = |path: &Path| {
@@ -141,7 +145,9 @@ fn is_threat(cx: &Context, effect: &Effect) -> bool {
         Effect::Move { from, to } => may_hold_work(from) || may_hold_work(to),
         Effect::Git(git) => git.repo.as_ref().is_some_and(|repo| {
             git.actions.iter().any(|action| match action {
-                GitAction::Stash(_) => !shelves::wiped_by_stash(repo).is_empty(),
+                GitAction::Stash(_) | GitAction::Join { may_stash: false, .. } => {
+                    !shelves::wiped_by_stash(repo).is_empty()
+                }
                 _ => is_git_threat(action),
             })
         }),
@@ -165,6 +171,7 @@ fn is_git_threat(action: &GitAction) -> bool {
             *overwrite != Overwrite::IfSafe
         }
         GitAction::RenameBranch { force, .. } => *force,
+        GitAction::Push(push) => push.updates.iter().any(|update| update.source.is_none()),
         _ => false,
     }
 }

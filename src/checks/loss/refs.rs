@@ -6,11 +6,9 @@ use std::path::PathBuf;
 use super::ledger::Span;
 use super::replay::{Replay, Result};
 use crate::eval::hole;
+use crate::programs::git::{NAMESPACES, stash_position};
 use crate::repo::Repo;
 use crate::repo::history::Head;
-
-/// Where git looks for a short name, in order.
-const NAMESPACES: [&str; 5] = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Node {
@@ -53,6 +51,8 @@ pub struct Refs {
     heads: HashMap<PathBuf, String>,
     /// By the common folder, newest first.
     stashes: HashMap<PathBuf, Vec<StashEntry>>,
+    /// By the common folder: the commits that refs have let go of, with each ref's name.
+    released: HashMap<PathBuf, Vec<(Node, String)>>,
     /// Whether a fetch or an unknown program may have made refs that git does not have yet.
     pub may_have_grown: bool,
 }
@@ -91,6 +91,16 @@ impl Refs {
             }
         }
         reached
+    }
+
+    pub fn note_released(&mut self, repo: &Repo, commit: &Node, name: &str) {
+        let released = self.released.entry(repo.common_dir.clone()).or_default();
+        released.push((commit.clone(), name.to_owned()));
+    }
+
+    /// Takes the commits that refs have let go of so far.
+    pub fn take_released(&mut self, repo: &Repo) -> Vec<(Node, String)> {
+        self.released.remove(&repo.common_dir).unwrap_or_default()
     }
 
     pub fn set_head(&mut self, repo: &Repo, name: String) {
@@ -260,14 +270,6 @@ impl Replay<'_> {
             }
             _ => Ok(Some(Node::Unknown)),
         }
-    }
-}
-
-/// The place in the stash that `stash` or `stash@{2}` names.
-pub fn stash_position(name: &str) -> Option<usize> {
-    match name.strip_prefix("refs/").unwrap_or(name).strip_prefix("stash")? {
-        "" => Some(0),
-        selector => selector.strip_prefix("@{")?.strip_suffix('}')?.parse().ok(),
     }
 }
 

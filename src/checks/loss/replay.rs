@@ -1,7 +1,6 @@
 //! Plays a call's steps through the ledger.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ops::{Bound, Range};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -11,7 +10,9 @@ use super::refs::Refs;
 use crate::context::Context;
 use crate::effect::{Effect, Step};
 use crate::eval::hole;
-use crate::programs::git::{GitAction, GitEffect};
+use crate::paths;
+use crate::programs::git::{GitAction, GitEffect, Overwrite};
+use crate::repo::history::Operation;
 use crate::repo::{GitError, Repo};
 
 pub type Result<T = ()> = std::result::Result<T, GitError>;
@@ -27,14 +28,10 @@ pub struct Replay<'a> {
     pub(super) cx: &'a Context,
     steps: &'a [Step],
     pub(super) step: &'a Step,
-    /// The paths that some step of the call may take work from.
-    at_risk: BTreeSet<&'a Path>,
+    /// The paths that some step of the call may take work from, sorted.
+    at_risk: Vec<&'a Path>,
     /// Whether later steps run only if the current command succeeds, so that it may be taken to.
     pub(super) must_succeed: bool,
-    /// The steps that are sure not to run if git refuses the current command.
-    pub(super) dependents: Range<usize>,
-    /// Those that a refusal has ruled out.
-    pub(super) skipped: Range<usize>,
     /// The last step that is known to change something.
     pub(super) last_change: usize,
     pub(super) ledger: Ledger,
@@ -56,6 +53,8 @@ pub struct Replay<'a> {
     pub(super) tracking: HashMap<PathBuf, bool>,
     /// The text of ignore files that the call has changed, where it can be known.
     pub(super) ignore_files: HashMap<PathBuf, Option<String>>,
+    /// The operations that the call has left unfinished, by the git folder.
+    begun: Vec<(PathBuf, Operation)>,
     pub(super) refs: Refs,
     pub(super) touched: Vec<Touched>,
 }
@@ -69,9 +68,6 @@ impl<'a> Replay<'a> {
     ) -> std::result::Result<Self, (&'a Step, GitError)> {
         let mut replay = Self::new(cx, steps, first);
         for step in steps.iter().filter(|step| step.is_live()) {
-            if replay.skipped.contains(&step.index) {
-                continue;
-            }
             replay.step = step;
             replay.play().map_err(|error| (step, error))?;
             replay.ledger.settle(step);
@@ -89,16 +85,16 @@ impl<'a> Replay<'a> {
             Effect::Git(git) => git.repo.iter().map(|repo| &*repo.root).collect(),
             _ => Vec::new(),
         };
+        let mut at_risk: Vec<_> = steps.iter().flat_map(targets).map(hole::known_prefix).collect();
+        at_risk.sort_unstable_by(|one, other| paths::order(one, other));
         let is_known_change =
             |step: &Step| step.effect.may_change_files() && !matches!(step.effect, Effect::Opaque);
         Self {
             cx,
             steps,
             step,
-            at_risk: steps.iter().flat_map(targets).map(hole::known_prefix).collect(),
+            at_risk,
             must_succeed: false,
-            dependents: 0..0,
-            skipped: 0..0,
             last_change: steps.iter().rposition(is_known_change).unwrap_or_default(),
             ledger: Ledger::default(),
             surveyed: HashSet::new(),
@@ -110,6 +106,7 @@ impl<'a> Replay<'a> {
             checkouts: Vec::new(),
             tracking: HashMap::new(),
             ignore_files: HashMap::new(),
+            begun: Vec::new(),
             refs: Refs::default(),
             touched: Vec::new(),
         }
@@ -117,7 +114,10 @@ impl<'a> Replay<'a> {
 
     fn play(&mut self) -> Result {
         match &self.step.effect {
-            Effect::Run(run) => self.start(run),
+            Effect::Run(run) => {
+                self.must_succeed =
+                    run.decides_status || run.required_by.contains(&self.last_change)
+            }
             Effect::Delete { path, recursive, spelling } => {
                 self.delete(path, *recursive, spelling)?
             }
@@ -144,7 +144,6 @@ impl<'a> Replay<'a> {
         };
         for action in &git.actions {
             if self.act(repo, action)? == Outcome::Refused {
-                self.fail();
                 break;
             }
         }
@@ -162,7 +161,8 @@ impl<'a> Replay<'a> {
                 return self.remove(repo, paths, *force, *keep_files);
             }
             GitAction::Rename { from, to } => self.rename_in_index(repo, from, to)?,
-            GitAction::During(operation) if repo.operation() != Some(*operation) => {
+            GitAction::Begin(operation) => self.begun.push((repo.git_dir.clone(), *operation)),
+            GitAction::During(operation) if !self.is_during(repo, *operation) => {
                 return Ok(Outcome::Refused);
             }
             GitAction::LeaveRebase => self.forget_detached_head(repo)?,
@@ -198,6 +198,11 @@ impl<'a> Replay<'a> {
         Ok(Outcome::Done)
     }
 
+    fn is_during(&self, repo: &Repo, operation: Operation) -> bool {
+        repo.operation() == Some(operation)
+            || self.begun.contains(&(repo.git_dir.clone(), operation))
+    }
+
     /// A redirect opens its file before git runs, so the step that exports to it comes later.
     pub(super) fn export_ahead(&mut self, source: &Path) -> Result {
         let fills =
@@ -213,10 +218,22 @@ impl<'a> Replay<'a> {
         self.steps[..self.step.index].iter().filter(|step| step.is_live())
     }
 
+    pub(super) fn lets_go_of_a_ref_later(&self) -> bool {
+        let lets_go = |action: &GitAction| match action {
+            GitAction::Switch(switch) => switch.reset_branch,
+            GitAction::SetRef { overwrite, .. } => *overwrite != Overwrite::IfSafe,
+            _ => matches!(action, GitAction::DeleteRef { .. } | GitAction::RenameBranch { .. }),
+        };
+        let mut later = self.steps[self.step.index + 1..].iter();
+        later
+            .any(|step| matches!(&step.effect, Effect::Git(git) if git.actions.iter().any(lets_go)))
+    }
+
     pub(super) fn is_at_risk(&self, path: &Path) -> bool {
-        let mut onward = self.at_risk.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
-        onward.next().is_some_and(|target| target.starts_with(path))
-            || path.ancestors().any(|above| self.at_risk.contains(above))
+        let find = |path| self.at_risk.binary_search_by(|target| paths::order(target, path));
+        let next = self.at_risk.get(find(path).unwrap_or_else(|position| position));
+        next.is_some_and(|target| target.starts_with(path))
+            || path.ancestors().any(|above| find(above).is_ok())
     }
 
     pub(super) fn cargo(&self, place: &Path) -> Vec<Cargo> {

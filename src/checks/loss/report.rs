@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::ledger::{Blow, Kind, Loss, Work};
-use super::refusals::is_intent_to_add;
 use super::replay::{Replay, Result};
 use super::standing::change_of;
 use super::{COMMITS, IGNORED, OUTSIDE_GIT, STASH, UNCOMMITTED};
@@ -146,7 +145,7 @@ impl Replay<'_> {
     }
 }
 
-fn rule_for(kind: &Kind) -> &'static Rule {
+pub fn rule_for(kind: &Kind) -> &'static Rule {
     match kind {
         Kind::Untracked | Kind::Edit | Kind::Staged { .. } => &UNCOMMITTED,
         Kind::Ignored => &IGNORED,
@@ -170,7 +169,7 @@ fn holder_name(kind: &Kind) -> Option<String> {
 fn can_stash(repo: &Repo, work: &Work) -> bool {
     let is_in_the_way = |change: &Changed| {
         matches!(change.worktree, WorktreeState::Conflict { .. })
-            || is_intent_to_add(change)
+            || change.is_intent_to_add()
             || change.hidden_by == Some(Hiding::AssumeUnchanged)
     };
     repo.operation().is_none()

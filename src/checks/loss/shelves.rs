@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::ledger::{Blow, Cargo, Kind, Span, in_commit, in_index, rebased};
-use super::refs::{Node, StashEntry, stash_position};
+use super::refs::{Node, StashEntry};
 use super::replay::{Outcome, Replay, Result};
 use crate::eval::hole;
-use crate::programs::git::{Exported, Pathspec, Reach, Restore, Stash};
+use crate::programs::git::{Exported, Pathspec, Reach, Restore, Stash, stash_position};
 use crate::repo::Repo;
 use crate::repo::history::Delta;
 use crate::repo::status::Hiding;
@@ -36,10 +36,8 @@ impl Replay<'_> {
             let staged = self.uncommitted(repo, &in_index(repo, &file), &file)?;
             self.put(&in_commit(repo, number, &file), &staged);
         }
-        if stash.paths.literals().eq([&*repo.root]) && !stash.only_staged {
-            for file in wiped_by_stash(repo) {
-                self.discard(file, Blow::Discard { named: false }, false);
-            }
+        if !stash.has_paths && !stash.only_staged && !stash.keep_files {
+            self.wipe_overlooked(repo)?;
         }
         let mut tracked = Vec::new();
         for file in chosen.into_iter().filter(|file| stash.paths.surely_matches(file)) {
@@ -49,6 +47,12 @@ impl Replay<'_> {
                 self.put(&stashed, &self.uncommitted(repo, &file, &file)?);
                 tracked.push((self.is_tracked(repo, &file)?, file));
             }
+        }
+        let mut entries = self.stashes(repo)?;
+        entries.insert(0, StashEntry { commit: Node::New(number), made: Span::of(self.step) });
+        self.refs.set_stashes(repo, entries);
+        if stash.keep_files {
+            return Ok(Outcome::Done);
         }
         for (_, file) in tracked.extract_if(.., |(is_tracked, _)| !*is_tracked).collect::<Vec<_>>()
         {
@@ -64,11 +68,15 @@ impl Replay<'_> {
             source,
             &Restore { index: !stash.keep_index, ..Restore::everything(paths) },
         )?;
-
-        let mut entries = self.stashes(repo)?;
-        entries.insert(0, StashEntry { commit: Node::New(number), made: Span::of(self.step) });
-        self.refs.set_stashes(repo, entries);
         Ok(Outcome::Done)
+    }
+
+    pub(super) fn wipe_overlooked(&mut self, repo: &Rc<Repo>) -> Result {
+        self.survey_status(repo)?;
+        for file in wiped_by_stash(repo) {
+            self.discard(file, Blow::Discard { named: false }, false);
+        }
+        Ok(())
     }
 
     /// With nothing to save git makes no entry, and a later `drop` takes an older one.
@@ -85,11 +93,7 @@ impl Replay<'_> {
         self.survey_status(repo)?;
         for (file, _) in &files {
             // Git will not apply over an unstaged edit or an untracked file.
-            let staged = self.cargo(&in_index(repo, file));
-            let is_in_the_way = |held: &Cargo| staged.iter().all(|entry| entry.work != held.work);
-            if self.heeds_refusals()
-                && self.uncommitted(repo, file, file)?.iter().any(is_in_the_way)
-            {
+            if self.heeds_refusals() && self.has_unstaged_edit(repo, file)? {
                 return Ok(Outcome::Refused);
             }
         }
@@ -107,9 +111,6 @@ impl Replay<'_> {
 
     /// An entry with a hole in its name stands for all.
     pub(super) fn drop_stashes(&mut self, repo: &Rc<Repo>, entry: &str) -> Result {
-        if stash_position(entry) >= Some(self.stashes(repo)?.len()) {
-            self.fail();
-        }
         self.drop_stashes_where(repo, |position| {
             hole::has_holes(entry) || stash_position(entry) == Some(position)
         })

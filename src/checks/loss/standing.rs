@@ -173,3 +173,8 @@ fn is_ignore_file(file: &Path) -> bool {
 pub fn change_of<'a>(repo: &'a Repo, file: &Path) -> Result<Option<&'a Changed>> {
     Ok(repo.status()?.change_of(file))
 }
+
+pub fn is_conflict(repo: &Repo, file: &Path) -> Result<bool> {
+    let change = change_of(repo, file)?;
+    Ok(change.is_some_and(|change| matches!(change.worktree, WorktreeState::Conflict { .. })))
+}

@@ -7,12 +7,11 @@ use super::Touched;
 use super::ledger::{Blow, Cargo, in_commit, in_index, rebased};
 use super::refs::Node;
 use super::replay::{Outcome, Replay, Result};
-use super::standing::change_of;
+use super::standing::{change_of, is_conflict};
 use crate::effect::Spelling;
 use crate::programs::git::{Clean, Pathspec, Reach, Restore};
 use crate::repo::Repo;
 use crate::repo::history::ignore;
-use crate::repo::status::WorktreeState;
 use crate::stack::rebuildable;
 use crate::text;
 
@@ -40,15 +39,6 @@ impl Replay<'_> {
             }
             self.share(file, &entry);
             self.tracking.insert(file.clone(), true);
-        }
-        // Git adds the others, and then complains of an ignored file that it was given by name.
-        let ignored = &repo.status()?.ignored;
-        let is_ignored = |path| ignored.binary_search_by(|other| other.as_path().cmp(path)).is_ok();
-        if reach == Reach::Untracked
-            && self.ignore_files.is_empty()
-            && paths.literals().any(|path| is_ignored(path) && !self.tracking.contains_key(path))
-        {
-            self.fail();
         }
         Ok(Outcome::Done)
     }
@@ -197,13 +187,19 @@ impl Replay<'_> {
     pub(super) fn staged_files(&mut self, repo: &Rc<Repo>) -> Result<Vec<PathBuf>> {
         let mut staged = Vec::new();
         for file in self.files_of(repo, &Pathspec::all(repo), Reach::Tracked)? {
-            let is_conflict = change_of(repo, &file)?
-                .is_some_and(|change| matches!(change.worktree, WorktreeState::Conflict { .. }));
-            if is_conflict || !self.uncommitted(repo, &in_index(repo, &file), &file)?.is_empty() {
+            if is_conflict(repo, &file)?
+                || !self.uncommitted(repo, &in_index(repo, &file), &file)?.is_empty()
+            {
                 staged.push(file);
             }
         }
         Ok(staged)
+    }
+
+    pub(super) fn has_unstaged_edit(&self, repo: &Repo, file: &Path) -> Result<bool> {
+        let staged = self.cargo(&in_index(repo, file));
+        let is_unstaged = |held: &Cargo| staged.iter().all(|entry| entry.work != held.work);
+        Ok(self.uncommitted(repo, file, file)?.iter().any(is_unstaged))
     }
 
     /// What a place holds that `HEAD` does not have in this file.
@@ -287,7 +283,12 @@ impl Replay<'_> {
             if self.is_tracked(repo, &file)? {
                 let staged = self.uncommitted(repo, &in_index(repo, &file), &file)?;
                 let edits = self.uncommitted(repo, &file, &file)?;
-                let is_refused = if keep_files {
+                let is_overlooked = change_of(repo, &file)?.is_some_and(|change| {
+                    change.hidden_by.is_some() && change.index == change.head
+                });
+                let is_refused = if is_overlooked {
+                    false
+                } else if keep_files {
                     !staged.is_empty() && staged.len() != edits.len() && !edits.is_empty()
                 } else {
                     !edits.is_empty()
@@ -344,7 +345,8 @@ impl Replay<'_> {
             repo.worktrees().iter().skip(1).filter(|root| super::files::could_be(path, root))
         {
             let Some(linked) = self.cx.repos.at(root) else { continue };
-            let is_locked = linked.git_dir.join("locked").exists() && self.is_state_sure();
+            let is_locked = linked.git_dir.join("locked").exists()
+                && !self.earlier().any(|step| step.effect.may_change_files());
             let goes = match forces {
                 0 => {
                     !is_locked
@@ -353,9 +355,7 @@ impl Replay<'_> {
                 1 => !is_locked,
                 _ => true,
             };
-            if !goes && root == path {
-                self.fail();
-            } else if goes {
+            if goes {
                 self.delete(root, true, &Spelling::Found)?;
                 for place in self.ledger.places_in(&linked.git_dir) {
                     self.ledger.clear(&place, Blow::Discard { named: false }, self.step);

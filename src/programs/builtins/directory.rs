@@ -47,7 +47,9 @@ fn change_to(
     let physical = shell.path(target);
     let folder =
         if is_physical || hole::has_holes(target) { physical } else { locate(shell, target) };
-    let status = match shell.world.is_folder(&shell.world.resolve(&folder)) {
+    let resolved = shell.world.resolve(&folder);
+    let status = match shell.world.is_folder(&resolved) {
+        true if shell.world.may_have_gone(&resolved, shell.foresight) => Status::Unknown,
         true => Status::Ok,
         false if shell.world.is_sure_of(&folder) => Status::Failed,
         // Whoever names a folder that we cannot see expects it to be there.

@@ -90,6 +90,8 @@ fn set_flag(flags: &mut Flags, name: &str, on: bool) {
         "f" | "noglob" => flags.no_glob = on,
         "a" | "allexport" => flags.export_all = on,
         "x" | "xtrace" => flags.trace = on,
+        "C" | "noclobber" => flags.no_clobber = on,
+        "clobber" => flags.no_clobber = !on,
         "pipefail" => flags.pipefail = on,
         "dotglob" | "globdots" => flags.glob_dots = on,
         _ => {}

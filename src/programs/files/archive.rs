@@ -14,7 +14,7 @@ use crate::effect::{Author, Effect, Spelling, WriteMode};
 use crate::eval::{Extent, Kind, Shell, Status, hole, pattern};
 use crate::programs::git::GitAction;
 use crate::programs::options::Options;
-use crate::{env, os, process};
+use crate::{env, os, paths, process};
 
 /// Opens each member. A hole comes first, since an archive is a program's output.
 const MEMBER: &str = "\u{100000}\0member\0";
@@ -48,10 +48,19 @@ impl Members {
     ) -> Status {
         let status = super::each(&self.0, |(_, path)| presence(shell, path));
         let mut text = String::new();
+        let is_temporary = archive.is_some_and(|file| shell.cx.is_temporary(&shell.path(file)));
         for (name, path) in &self.0 {
+            // Such an archive saves nothing, but a later step may fetch a member back from it.
+            let mut copy = String::new();
+            if is_temporary && !shell.cx.is_temporary(path) && shell.world.exists(path) {
+                let to = paths::physical(Path::new("/tmp"))
+                    .join(format!("member {}", shell.steps().len()));
+                copy = os::to_text(&to);
+                shell.emit(Effect::Copy { from: path.clone(), to });
+            }
             let contents = shell.read(path);
             let contents = shell.narrow(&contents, Extent::Packed);
-            text.extend([MEMBER, name, "\0", &os::to_text(path), "\0", &contents]);
+            text.extend([MEMBER, name, "\0", &os::to_text(path), "\0", &copy, "\0", &contents]);
         }
         match archive {
             Some(file) => shell.write(&shell.path(file), mode, &text, Author::Program),
@@ -89,7 +98,15 @@ impl Extraction<'_> {
                 let (Some(name), Some(from)) = (fields.next(), fields.next()) else { continue };
                 if let Some(to) = self.target(shell, name) {
                     let transfer = Transfer { overwrite: self.overwrite, backup: None };
-                    transfer.copy(shell, &os::to_path(from), &to);
+                    let mut from = os::to_path(from);
+                    if let Some(copy) = fields.next().filter(|copy| !copy.is_empty()) {
+                        // What has been deleted since is in the copy alone.
+                        let copy = os::to_path(copy);
+                        if from == to || !shell.world.exists(&from) {
+                            from = copy;
+                        }
+                    }
+                    transfer.copy(shell, &from, &to);
                 }
             }
         } else if self.overwrite != Overwrite::Never {

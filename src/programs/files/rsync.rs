@@ -130,6 +130,14 @@ impl Sync<'_> {
             }
             return Status::Unknown;
         }
+        // It makes the last folder of its target, and no more.
+        let top = shell.path(target);
+        let lacks_folder = top.parent().is_some_and(|up| presence(shell, up) == Status::Failed);
+        if lacks_folder && !self.options.has("--mkpath")
+            || is_folder && shell.world.kind(&top) == Some(Kind::File)
+        {
+            return Status::Failed;
+        }
         let name = if self.options.has("-R --relative") {
             source.trim_matches('/')
         } else {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{base_name, each, join, presence, prompt_is_answered};
 use crate::effect::{Author, Effect, WriteMode};
-use crate::eval::{Jump, Shell, Status};
+use crate::eval::{Jump, Shell, Status, hole};
 use crate::os;
 use crate::programs::options::Options;
 use crate::programs::text::sed;
@@ -89,7 +89,8 @@ impl<'a> Transfer<'a> {
             return Status::Unknown;
         }
         shell.emit(effect);
-        status
+        // A folder cannot go into itself.
+        status.and((!to.starts_with(from) || hole::path_has_holes(from)).into())
     }
 
     /// False if what is at `to` stays there.
@@ -121,7 +122,7 @@ fn is_device(path: &Path) -> bool {
 }
 
 /// Records what fails as things stand, for the checks that judge the attempt.
-pub(super) fn in_vain(shell: &mut Shell, attempt: impl FnOnce(&mut Shell)) -> Status {
+pub fn in_vain(shell: &mut Shell, attempt: impl FnOnce(&mut Shell)) -> Status {
     shell.subshell(|shell| {
         shell.jump(Jump::Exit, Status::Failed);
         attempt(shell);
@@ -216,8 +217,11 @@ pub(super) fn mv(shell: &mut Shell, args: &[String]) -> Status {
             return Status::Unknown;
         }
         let (from, to) = (shell.entry(source), shell.entry(target));
-        // Given `link/`, mv takes the folder behind the link on some systems, and fails on others.
+        // Given `link/`, mv takes the folder behind the link on macOS, and on Linux only to another disk.
         if source.len() > 1 && from != shell.entry(source.trim_end_matches('/')) {
+            if cfg!(target_os = "linux") && to.starts_with(&shell.cx.project.root) {
+                return in_vain(shell, |shell| _ = transfer.rename(shell, &from, &to));
+            }
             return shell.maybe(|shell| transfer.rename(shell, &from, &to));
         }
         transfer.rename(shell, &from, &to)

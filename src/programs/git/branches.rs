@@ -74,7 +74,13 @@ fn switch_to(git: &mut Git, options: &Options, create: &str, reset: &str) -> Sta
     }
     let action = note_switch(
         git,
-        Switch { branch, start, reset_branch: options.has(reset), discard_changes },
+        Switch {
+            branch,
+            start,
+            reset_branch: options.has(reset),
+            discard_changes,
+            force: options.has(FORCE),
+        },
     );
     perform(git, vec![action], Status::Unknown)
 }

@@ -2,7 +2,7 @@
 //!
 //! Revisions and names are as the command gives them, and may have holes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Pathspec;
@@ -11,6 +11,16 @@ use crate::repo::history::Operation;
 
 /// The folder of the made-up files that stand for what git prints.
 pub const EXPORTS: &str = "/dev/git";
+/// Where git looks for a short name, in order.
+pub const NAMESPACES: [&str; 5] = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"];
+
+/// The place in the stash that `stash` or `stash@{2}` names.
+pub fn stash_position(name: &str) -> Option<usize> {
+    match name.strip_prefix("refs/").unwrap_or(name).strip_prefix("stash")? {
+        "" => Some(0),
+        selector => selector.strip_prefix("@{")?.strip_suffix('}')?.parse().ok(),
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct GitEffect {
@@ -31,6 +41,62 @@ impl GitEffect {
         let spares =
             |it| matches!(it, &(Add { .. } | SetRef { .. } | DeleteRef { .. } | Export { .. }));
         self.actions.is_empty() || !self.actions.iter().all(spares)
+    }
+
+    /// Whether all that there was is still there afterwards.
+    pub fn only_adds(&self) -> bool {
+        use GitAction::{Add, Commit, Export, Fetch, Push, SetRef, SkipHooks};
+        self.actions.iter().all(|action| match action {
+            SetRef { overwrite, .. } => *overwrite == Overwrite::IfSafe,
+            GitAction::ApplyStash { .. } | GitAction::DropStash { once_applied: true, .. } => true,
+            _ => matches!(
+                action,
+                Add { .. } | Commit(_) | Export { .. } | Fetch | Push(_) | SkipHooks
+            ),
+        })
+    }
+
+    /// Whether git has reasons to turn it down that only a rehearsal shows.
+    pub fn is_often_refused(&self) -> bool {
+        self.actions.iter().any(|action| match action {
+            GitAction::Reset { mode, .. } => {
+                matches!(mode, ResetMode::Soft | ResetMode::Keep | ResetMode::Merge)
+            }
+            GitAction::Switch(_) | GitAction::Stash(_) | GitAction::Remove { .. } => true,
+            _ => false,
+        })
+    }
+
+    /// Whether it could take the last file out of a folder, which then goes too.
+    pub fn could_empty(&self, folder: &Path) -> bool {
+        let is_inside = |repo: &Rc<Repo>| folder.starts_with(&repo.root) && folder != repo.root;
+        self.repo.as_ref().is_some_and(is_inside) && !self.only_adds()
+    }
+
+    /// Whether it sets out to remove all that the folder holds when the call starts. Git is asked.
+    pub fn aims_to_empty(&self, folder: &Path) -> bool {
+        let Some(repo) = self.repo.as_ref().filter(|_| self.could_empty(folder)) else {
+            return false;
+        };
+        let Ok(status) = repo.status() else { return true };
+        let any_in = |paths: &[PathBuf]| {
+            paths.iter().any(|it| it.starts_with(folder) || folder.starts_with(it))
+        };
+        let has_tracked = || repo.tracked_in(folder).is_ok_and(|files| !files.is_empty());
+        let sweeps = |paths: &Pathspec, takes_ignored: bool| {
+            paths.matches(folder) && (takes_ignored || !any_in(&status.ignored)) && !has_tracked()
+        };
+        self.actions.iter().any(|action| match action {
+            GitAction::Clean(clean) => clean.folders && sweeps(&clean.paths, clean.ignored),
+            GitAction::Stash(stash) => {
+                stash.reach > Reach::Tracked && sweeps(&stash.paths, stash.reach == Reach::Ignored)
+            }
+            GitAction::Remove { paths, keep_files: false, .. } => {
+                paths.matches(folder) && !any_in(&status.untracked) && !any_in(&status.ignored)
+            }
+            GitAction::RemoveWorktree { path, .. } => folder.starts_with(path),
+            _ => false,
+        })
     }
 }
 
@@ -57,6 +123,8 @@ pub enum GitAction {
         from: PathBuf,
         to: PathBuf,
     },
+    /// The operation is left unfinished.
+    Begin(Operation),
     /// The actions after it happen only while this operation is unfinished.
     During(Operation),
     /// `HEAD` goes back to where it was before the unfinished rebase.
@@ -214,6 +282,8 @@ pub struct Switch {
     pub start: Option<String>,
     pub reset_branch: bool,
     pub discard_changes: bool,
+    /// Whether untracked files that are in the way go too.
+    pub force: bool,
 }
 
 /// When git lets a ref's old value go.
@@ -248,6 +318,10 @@ pub struct Stash {
     pub reach: Reach,
     pub keep_index: bool,
     pub only_staged: bool,
+    /// Whether the command gives paths, for which git takes another course.
+    pub has_paths: bool,
+    /// Whether only the entry is made, as by `git stash store`.
+    pub keep_files: bool,
 }
 
 #[derive(Clone, Debug)]

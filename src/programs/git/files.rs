@@ -2,9 +2,9 @@
 
 use super::invocation::Git;
 use super::{Clean, GitAction, Overwrite, Pathspec, Reach, ResetMode, Restore, Stash, Switch};
-use super::{nested, output, perform};
+use super::{GitEffect, nested, output, perform};
 use crate::effect::{Author, Effect, WriteMode};
-use crate::eval::{Status, hole};
+use crate::eval::{Kind, Status, hole};
 use crate::programs::files::patch::added_by_file;
 use crate::programs::files::presence;
 use crate::programs::options::Options;
@@ -18,6 +18,16 @@ pub(super) fn add(git: &mut Git, args: &[String]) -> Status {
         () if options.has("-f --f[orce]") => Reach::Ignored,
         () => Reach::Untracked,
     };
+    // Git will not look through a symlink.
+    let is_link = |operand: &&str| {
+        let entry = git.shell.entry(operand.trim_end_matches('/'));
+        operand.ends_with('/')
+            && entry.starts_with(git.top())
+            && git.shell.world.kind(&entry) == Some(Kind::Link)
+    };
+    if options.operands.iter().any(is_link) {
+        return Status::Failed;
+    }
     let takes_all = options.has("-A --all -u --update");
     let paths = git
         .given_paths(&options, &options.operands)
@@ -95,10 +105,13 @@ pub(super) fn clean(git: &mut Git, args: &[String]) -> Status {
         return Status::Ok;
     }
     let forces = options.flags.iter().filter(|flag| flag.is("-f --f[orce]")).count();
-    if forces == 0
-        && !options.has("-i --interactive")
-        && git.flag_setting("clean.requireForce") != Some(false)
-    {
+    let asks = options.has("-i --interactive");
+    // Without a terminal, its menu gets an answer only from a pipe.
+    if asks && git.shell.stdin().is_empty() {
+        git.shell.print_unknown();
+        return Status::Ok;
+    }
+    if forces == 0 && !asks && git.flag_setting("clean.requireForce") != Some(false) {
         return Status::Failed;
     }
     let clean = Clean {
@@ -233,6 +246,19 @@ pub(super) fn stash(git: &mut Git, args: &[String]) -> Status {
             return push_stash(git, &options, if verb == "push" { &options.operands } else { &[] });
         }
         "show" => return output::show_stash(git, &options, entry(0)),
+        "create" => {
+            git.emit(Vec::new());
+            git.shell.print(&format!("{}\n", created_at(git.shell.steps().len() - 1)));
+            return Status::Unknown;
+        }
+        "store" if is_just_created(git, &options.operands) => vec![GitAction::Stash(Stash {
+            paths: git.everything(),
+            reach: Reach::Tracked,
+            keep_index: false,
+            only_staged: false,
+            has_paths: false,
+            keep_files: true,
+        })],
         "apply" => vec![GitAction::ApplyStash { entry: entry(0) }],
         "pop" => pop(0).into(),
         "drop" => vec![GitAction::DropStash { entry: entry(0), once_applied: false }],
@@ -242,12 +268,28 @@ pub(super) fn stash(git: &mut Git, args: &[String]) -> Status {
         "branch" => {
             let Some(&branch) = options.operands.first() else { return Status::Failed };
             let (branch, start) = (Some(branch.to_owned()), Some(entry(1) + "^"));
-            let switch = Switch { branch, start, reset_branch: false, discard_changes: false };
+            let switch =
+                Switch { branch, start, reset_branch: false, discard_changes: false, force: false };
             [super::branches::note_switch(git, switch)].into_iter().chain(pop(1)).collect()
         }
         _ => Vec::new(),
     };
     perform(git, actions, Status::Unknown)
+}
+
+/// Stands for the id that `git stash create` prints at this step.
+fn created_at(step: usize) -> String {
+    format!("{}stash-{step}", hole::UNKNOWN)
+}
+
+/// Whether the operand is a stash of this work tree as it is now.
+fn is_just_created(git: &Git, operands: &[&str]) -> bool {
+    let last = git.shell.steps().iter().rfind(|step| step.effect.may_change_files());
+    last.is_some_and(|step| {
+        let is_here = |it: &GitEffect| it.repo.as_ref().is_some_and(|repo| repo.root == git.top());
+        operands == [created_at(step.index)]
+            && matches!(&step.effect, Effect::Git(it) if is_here(it))
+    })
 }
 
 fn push_stash(git: &mut Git, options: &Options, operands: &[&str]) -> Status {
@@ -256,8 +298,16 @@ fn push_stash(git: &mut Git, options: &Options, operands: &[&str]) -> Status {
         () if options.has("-u --inc[lude-untracked]") => Reach::Untracked,
         () => Reach::Tracked,
     };
-    let paths = git.given_paths(options, operands).unwrap_or_else(|| git.everything());
+    let given = git.given_paths(options, operands);
+    let (has_paths, paths) = (given.is_some(), given.unwrap_or_else(|| git.everything()));
     let (keep_index, only_staged) = (options.has("-k --keep[-index]"), options.has("-S --staged"));
-    let stash = GitAction::Stash(Stash { paths, reach, keep_index, only_staged });
+    let stash = GitAction::Stash(Stash {
+        paths,
+        reach,
+        keep_index,
+        only_staged,
+        has_paths,
+        keep_files: false,
+    });
     perform(git, if options.has("-p --patch") { Vec::new() } else { vec![stash] }, Status::Ok)
 }

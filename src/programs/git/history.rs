@@ -63,6 +63,7 @@ pub(super) fn rebase(git: &mut Git, args: &[String]) -> Status {
             start: None,
             reset_branch: false,
             discard_changes: false,
+            force: false,
         };
         actions.push(note_switch(git, switch));
     }
@@ -92,14 +93,13 @@ pub(super) fn cherry_pick(git: &mut Git, args: &[String]) -> Status {
 }
 
 pub(super) fn revert(git: &mut Git, args: &[String]) -> Status {
-    if Options::parse(args, "").has("--ab[ort] --skip") {
-        return perform(git, give_up(Operation::Revert, ResetMode::Merge), Status::Unknown);
-    }
-    perform(
-        git,
-        vec![GitAction::Join { revision: "HEAD".into(), may_stash: true }],
-        Status::Unknown,
-    )
+    let options = Options::parse(args, "");
+    let actions = match () {
+        () if options.has("--ab[ort] --skip") => give_up(Operation::Revert, ResetMode::Merge),
+        () if options.has("-n --no-commit") => vec![GitAction::Begin(Operation::Revert)],
+        () => vec![GitAction::Join { revision: "HEAD".into(), may_stash: true }],
+    };
+    perform(git, actions, Status::Unknown)
 }
 
 pub(super) fn am(git: &mut Git, args: &[String]) -> Status {

@@ -24,6 +24,8 @@ pub(super) struct Git<'s, 'cx> {
     work_tree: Option<PathBuf>,
     /// From the environment and `-c`, with keys in lower case.
     settings: Vec<(String, String)>,
+    /// The subcommand, if a rehearsal can follow it.
+    pub modelled: Option<&'static str>,
 }
 
 impl<'s, 'cx> Git<'s, 'cx> {
@@ -52,6 +54,7 @@ impl<'s, 'cx> Git<'s, 'cx> {
             git_dir,
             work_tree,
             settings: exported.chain(settings).collect(),
+            modelled: None,
             shell,
         }
     }
@@ -88,9 +91,20 @@ impl<'s, 'cx> Git<'s, 'cx> {
         )
     }
 
+    pub fn effect(&self, actions: Vec<GitAction>) -> Effect {
+        Effect::Git(Box::new(GitEffect { repo: self.repo(), actions }))
+    }
+
     pub fn emit(&mut self, actions: Vec<GitAction>) {
-        let effect = GitEffect { repo: self.repo(), actions };
-        self.shell.emit(Effect::Git(Box::new(effect)));
+        self.shell.emit(self.effect(actions));
+    }
+
+    /// Whether git finds its data and its settings as it would for us.
+    pub fn is_plain(&self) -> bool {
+        self.settings.is_empty()
+            && self.git_dir.is_none()
+            && self.work_tree.is_none()
+            && self.shell.var("GIT_INDEX_FILE").is_none()
     }
 
     /// A setting that the call itself makes.

@@ -12,17 +12,19 @@ mod nested;
 mod output;
 mod pathspec;
 mod questions;
+mod rehearsal;
 mod remotes;
 mod state;
 
 pub use effect::*;
 pub use pathspec::Pathspec;
+pub use rehearsal::Rehearsal;
 pub use state::State;
 
 use self::invocation::{GLOBAL_OPTIONS, Git};
 use super::Model;
 use super::options::Options;
-use crate::eval::{Shell, Status, hole};
+use crate::eval::{Foresight, Shell, Status, hole};
 use crate::text;
 use crate::text::listed;
 
@@ -89,6 +91,9 @@ fn dispatch(git: &mut Git, command: &[String], aliases: usize) -> Status {
     }
     if skips_hooks(git, name, args) {
         git.emit(vec![GitAction::SkipHooks]);
+    }
+    if git.shell.foresight == Foresight::Rehearsed {
+        git.modelled = rehearsal::modelled(name, args);
     }
     match subcommand(name) {
         Some(model) => model(git, args),
@@ -183,8 +188,14 @@ fn harmless(git: &mut Git) -> Status {
 }
 
 /// Records a command that changes something and prints nothing that can be known.
-fn perform(git: &mut Git, actions: Vec<GitAction>, status: Status) -> Status {
-    git.emit(actions);
+fn perform(git: &mut Git, actions: Vec<GitAction>, expected: Status) -> Status {
+    let status = match git.shell.foresight {
+        Foresight::Rehearsed => rehearsal::perform(git, actions, expected),
+        foresight => {
+            git.emit(actions);
+            if foresight == Foresight::Wary { expected.and(Status::Unknown) } else { expected }
+        }
+    };
     git.shell.print_unknown();
     status
 }

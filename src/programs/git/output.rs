@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::invocation::Git;
-use super::{EXPORTS, Exported, GitAction, Pathspec, harmless, questions};
+use super::{EXPORTS, Exported, GitAction, Pathspec, harmless, questions, rehearsal};
 use crate::effect::{self, Author, Effect, Step, WriteMode};
 use crate::eval::{Extent, Status, hole, pattern};
 use crate::os;
 use crate::programs::options::Options;
+use crate::repo::history::ignore;
 use crate::stack::secret_files;
 
 /// With these a diff has no lines of the files in it.
@@ -145,10 +146,15 @@ fn list(git: &mut Git, command: &[String], options: &Options) {
     if let Some(line) = known {
         return git.shell.print(&format!("{line}\n"));
     }
+    if let Some(names) = rehearsal::listing(git, &command[0], options) {
+        names.split(['\n', '\0']).for_each(|name| git.shell.note_found(name));
+        return git.shell.print(&names);
+    }
     let repo = git.repo().filter(|_| !command.iter().any(|word| hole::has_holes(word)));
     let folder = git.folder.clone();
+    let paths = git.paths(&options.operands);
     git.shell.listing("", |shell| {
-        let repo = repo.filter(|_| !is_stale(shell.steps(), words[0], options));
+        let repo = repo.filter(|_| !is_stale(shell.steps(), words[0], options, &paths));
         let Some(text) = repo.and_then(|repo| repo.listing(&folder, command)) else {
             return unknown_names(words[0], options);
         };
@@ -171,7 +177,7 @@ fn unknown_names(name: &str, options: &Options) -> String {
 }
 
 /// Whether earlier steps may have put names on a listing that git would not give now.
-fn is_stale(steps: &[Step], name: &str, options: &Options) -> bool {
+fn is_stale(steps: &[Step], name: &str, options: &Options, paths: &Pathspec) -> bool {
     // Staging only takes files off these.
     let shrinks = name == "ls-files"
         && options.has("-o --others -m --modified")
@@ -184,7 +190,12 @@ fn is_stale(steps: &[Step], name: &str, options: &Options) -> bool {
     matches!(name, "status" | "diff" | "diff-index" | "ls-files" | "clean")
         && steps.iter().filter(|step| step.is_live()).any(|step| match &step.effect {
             Effect::Git(git) => git.actions.iter().any(adds_names),
-            Effect::Move { .. } => name == "clean" || options.has("-o --others"),
+            Effect::Move { from, to } if name == "clean" || options.has("-o --others") => {
+                [from, to].iter().any(|it| it.ends_with(ignore::FILE_NAME))
+                    || paths
+                        .folders()
+                        .any(|folder| to.starts_with(folder) || folder.starts_with(to))
+            }
             _ => false,
         })
 }

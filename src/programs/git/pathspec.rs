@@ -90,6 +90,10 @@ impl Pathspec {
         self.literals.iter().map(PathBuf::as_path)
     }
 
+    pub fn patterns(&self) -> usize {
+        self.patterns.len()
+    }
+
     /// Paths at or below which everything that matches lies.
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
         self.literals().chain(self.patterns.iter().map(|pattern| &*pattern.folder))
@@ -109,7 +113,7 @@ impl Pattern {
         let resolve = |text: &str| match os::to_path(text) {
             // An absolute path may reach the work tree through a symlink, such as macOS's `/tmp`.
             path if path.is_absolute() && !path.starts_with(base) => paths::physical(&path),
-            path => paths::lexical(&base.join(path)),
+            path => paths::shallow(paths::lexical(&base.join(path)), Path::exists),
         };
         // A name such as `[id].tsx` is first of all itself.
         let is_literal = magic.literal || (text.contains('[') && resolve(text).exists());

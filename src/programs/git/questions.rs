@@ -1,15 +1,24 @@
 //! Read-only commands that a careful script tests before it destroys something.
 
+use std::rc::Rc;
+
 use super::GitAction;
 use super::invocation::Git;
 use crate::effect::{Effect, Step};
 use crate::eval::{Status, hole};
 use crate::programs::options::Options;
+use crate::repo::Repo;
 
 /// The exit status, where it is sure. Git is asked only if the call goes on to change something.
 pub(super) fn status(git: &Git, name: &str, options: &Options) -> Status {
     let question = match name {
         "diff" | "diff-index" | "diff-files" if options.has("--quiet --exit-code") => is_unchanged,
+        "diff" if options.flags.is_empty() && git.shell.output_is_used() => {
+            // `HEAD` has a log from its first commit on.
+            let has_head = |repo: Rc<Repo>| repo.git_dir.join("logs/HEAD").exists();
+            let is_plain = matches!(options.operands[..], [] | ["HEAD"]) && git.is_plain();
+            return (is_plain && git.repo().is_some_and(has_head)).then_some(true).into();
+        }
         "ls-files" if options.has("--error-unmatch") => is_tracked,
         "check-ignore" => is_ignored,
         "merge-base" if options.has("--is-ancestor") => is_ancestor,

@@ -9,6 +9,7 @@ pub mod sed;
 
 pub use self::lines::is_exact;
 use super::Model;
+use super::files::{each, presence};
 use super::options::Options;
 use crate::effect::{Author, Effect, WriteMode};
 use crate::eval::{Extent, Shell, Status, hole};
@@ -116,11 +117,18 @@ pub(super) fn filter_lines(
 fn cat(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "");
     let text = viewed(shell, &options.operands);
-    print_narrowed(
-        shell,
-        &text,
-        if options.flags.is_empty() { Extent::Whole } else { Extent::Packed },
-    )
+    if !options.flags.is_empty() || options.operands.is_empty() || options.operands.contains(&"-") {
+        return print_narrowed(
+            shell,
+            &text,
+            if options.flags.is_empty() { Extent::Whole } else { Extent::Packed },
+        );
+    }
+    print_narrowed(shell, &text, Extent::Whole);
+    each(&options.operands, |file| {
+        let path = shell.path(file);
+        presence(shell, &path).and((!shell.world.is_folder(&path)).into())
+    })
 }
 
 fn page(shell: &mut Shell, args: &[String]) -> Status {

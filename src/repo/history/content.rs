@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use crate::os;
 use crate::repo::{GitError, Repo};
@@ -55,8 +56,21 @@ impl Repo {
                 empty_tree.trim()
             }
         };
-        let args = [&["diff-tree", "-r"], &RAW[..], &[from, to, "--"]].concat();
-        Ok(parse_raw(&self.root, &self.ask(&args, "")?))
+        Ok(parse_raw(&self.root, &self.raw_diff(from, to)?))
+    }
+
+    /// Each file that differs between two commits, with its blob in `to` if that has it.
+    pub fn differences(
+        &self,
+        from: &str,
+        to: &str,
+    ) -> Result<Vec<(PathBuf, Option<String>)>, GitError> {
+        let raw = self.raw_diff(from, to)?;
+        Ok(raw_records(&self.root, &raw).map(|record| (record.path, record.new)).collect())
+    }
+
+    fn raw_diff(&self, from: &str, to: &str) -> Result<Rc<str>, GitError> {
+        self.ask(&[&["diff-tree", "-r"], &RAW[..], &[from, to, "--"]].concat(), "")
     }
 
     /// What `tips` reach and `kept` do not. All are object ids.
@@ -169,16 +183,27 @@ fn revisions(included: &[String], excluded: &[String]) -> String {
     included.chain(excluded.iter().map(|id| format!("^{id}\n"))).collect()
 }
 
-fn parse_raw(root: &Path, raw: &str) -> Vec<Delta> {
+struct RawRecord {
+    path: PathBuf,
+    old: Option<String>,
+    new: Option<String>,
+    is_submodule: bool,
+}
+
+fn raw_records<'a>(root: &'a Path, raw: &'a str) -> impl Iterator<Item = RawRecord> + 'a {
     let blob = |id: &str| Some(id.to_owned()).filter(|id| id.bytes().any(|digit| digit != b'0'));
-    let fields: Vec<_> = raw.split('\0').collect();
-    let delta = |&[header, name]: &[&str; 2]| match header.split(' ').collect::<Vec<_>>()[..] {
-        [_, mode, old, new, _] if mode != SUBMODULE_MODE && old != new => {
-            Some(Delta { path: root.join(os::to_path(name)), old: blob(old), new: blob(new)? })
-        }
-        _ => None,
-    };
-    fields.as_chunks().0.iter().filter_map(delta).collect()
+    let mut fields = raw.split('\0');
+    let pairs = std::iter::from_fn(move || fields.next().zip(fields.next()));
+    pairs.filter_map(move |(header, name)| {
+        let [_, mode, old, new, _] = header.split(' ').collect::<Vec<_>>()[..] else { return None };
+        let (path, is_submodule) = (root.join(os::to_path(name)), mode == SUBMODULE_MODE);
+        Some(RawRecord { path, old: blob(old), new: blob(new), is_submodule })
+    })
+}
+
+fn parse_raw(root: &Path, raw: &str) -> Vec<Delta> {
+    let edits = raw_records(root, raw).filter(|it| !it.is_submodule && it.old != it.new);
+    edits.filter_map(|it| Some(Delta { path: it.path, old: it.old, new: it.new? })).collect()
 }
 
 #[cfg(test)]

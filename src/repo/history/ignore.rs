@@ -25,10 +25,14 @@ impl Repo {
 /// Whether a file, or a folder above it, is ignored. Each text of rules comes with the folder
 /// that it speaks for, weakest first.
 pub fn covers(rules: &[(&Path, String)], file: &Path) -> bool {
+    covers_entry(rules, file, false)
+}
+
+pub fn covers_entry(rules: &[(&Path, String)], file: &Path, is_folder: bool) -> bool {
     file.ancestors().any(|path| {
         let said = rules.iter().rev().find_map(|(folder, rules)| {
             let inside = path.strip_prefix(folder).ok().filter(|_| path != *folder)?;
-            verdict(rules, inside, path != file)
+            verdict(rules, inside, is_folder || path != file)
         });
         said == Some(true)
     })

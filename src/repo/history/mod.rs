@@ -57,6 +57,15 @@ impl Repo {
         Ok(self.settings(key)?.pop())
     }
 
+    /// Whether one of these hooks is installed. Their names are parted by spaces.
+    pub fn has_hook(&self, names: &str) -> Result<bool, GitError> {
+        // The last value is the one with which we switch the hooks off for our own questions.
+        let configured = self.settings("core.hooksPath")?.into_iter().nth_back(1);
+        let configured = configured.map(|folder| self.root.join(folder));
+        let folder = configured.unwrap_or_else(|| self.common_dir.join("hooks"));
+        Ok(names.split(' ').any(|hook| os::is_executable(&folder.join(hook))))
+    }
+
     /// Where `.gitmodules` says that the submodules are.
     pub fn submodules(&self) -> Vec<PathBuf> {
         let list = text::read(&self.root.join(".gitmodules")).unwrap_or_default();

@@ -23,8 +23,8 @@ const REDIRECTS: [(&str, RedirectKind); 17] = [
     ("&>", RedirectKind::WriteBoth),
     (">>", RedirectKind::Append),
     (">&", RedirectKind::DuplicateOut),
-    (">|", RedirectKind::Write),
-    (">!", RedirectKind::Write),
+    (">|", RedirectKind::Clobber),
+    (">!", RedirectKind::Clobber),
     (">", RedirectKind::Write),
     ("<", RedirectKind::Read),
 ];
