@@ -41,6 +41,8 @@ pub(super) struct FileText {
     /// Where the same text lies on the disk, before any step moved or copied it.
     pub(super) disk: PathBuf,
     extent: Extent,
+    /// The most that a filter has left of it, where that was worked out.
+    filtered: Option<Rc<str>>,
 }
 
 impl Shell<'_> {
@@ -56,13 +58,9 @@ impl Shell<'_> {
             Node::Disk(real) => real,
             _ => path.to_path_buf(),
         };
-        if self.world.remote {
-            // Printing it is still a step, but one on the other machine.
-            return self
-                .hole_for(FileText { name: path.into(), disk, extent: Extent::Derived })
-                .into();
-        }
-        self.hole_for(FileText { name: path.into(), disk, extent: Extent::Whole }).into()
+        // Printing a file of another machine is still a step, but its text cannot be had.
+        let extent = if self.world.remote { Extent::Derived } else { Extent::Whole };
+        self.hole_for(FileText { name: path.into(), disk, extent, filtered: None }).into()
     }
 
     /// What an operand names, where `-` is stdin.
@@ -87,10 +85,37 @@ impl Shell<'_> {
         let keeps_text = matches!(extent, Extent::Whole | Extent::Lines);
         let mut narrowed = String::new();
         for c in text.chars().filter(|&c| keeps_text || hole::is_hole(c)) {
-            let file = self.file_behind(c).filter(|file| file.extent < extent).cloned();
-            narrowed.push(file.map_or(c, |file| self.hole_for(FileText { extent, ..file })));
+            let changes = |it: &&FileText| it.extent < extent || it.filtered.is_some();
+            narrowed.push(self.file_behind(c).filter(changes).cloned().map_or(c, |file| {
+                let filtered = file.filtered.filter(|_| keeps_text);
+                self.hole_for(FileText { extent: extent.max(file.extent), filtered, ..file })
+            }));
         }
         if narrowed.is_empty() && !keeps_text { hole::unknown() } else { narrowed }
+    }
+
+    /// As [`Self::narrow`], for a filter of lines. Like a listing, a file is really put through it
+    /// only in the second evaluation.
+    pub fn narrow_by(
+        &mut self,
+        text: &str,
+        extent: Extent,
+        filter: impl Fn(&str) -> Option<String>,
+    ) -> String {
+        let narrowed = self.narrow(text, extent);
+        let is_one_file = self.thorough && self.output_is_used() && text.chars().count() == 1;
+        let file = narrowed.chars().find_map(|c| self.file_behind(c)).filter(|_| is_one_file);
+        let filtered = file.cloned().and_then(|file| {
+            let contents = Some(self.reveal(text)).filter(|it| !hole::has_holes(it))?;
+            let left: String = contents.lines().map(filter).collect::<Option<_>>()?;
+            Some(FileText { filtered: Some(left.trim_end_matches('\n').into()), ..file })
+        });
+        filtered.map_or(narrowed, |file| self.hole_for(file).into())
+    }
+
+    /// Whether some of `text` is what a program has made of a file.
+    pub(super) fn is_narrowed(&self, text: &str) -> bool {
+        text.chars().filter_map(|c| self.file_behind(c)).any(|file| file.extent != Extent::Whole)
     }
 
     /// Fills in the holes that stand for files. A secrets file stays a hole, as does one that is
@@ -98,6 +123,9 @@ impl Shell<'_> {
     pub fn reveal<'t>(&self, text: &'t str) -> Cow<'t, str> {
         if !hole::has_holes(text) {
             return text.into();
+        }
+        if self.is_narrowed(text) {
+            self.consulted_skipped.set(true);
         }
         let mut revealed = String::new();
         for c in text.chars() {
@@ -178,6 +206,9 @@ impl Shell<'_> {
 
 impl FileText {
     fn load(&self) -> Option<String> {
+        if let Some(filtered) = &self.filtered {
+            return Some(filtered.to_string());
+        }
         let metadata = std::fs::metadata(&self.disk).ok()?;
         let readable = matches!(self.extent, Extent::Whole | Extent::Lines)
             && metadata.is_file()

@@ -166,12 +166,7 @@ impl Shell<'_> {
                     self.world.set(&PathBuf::from(&path), Node::File(output.into()));
                     fields.push(&path, true);
                 }
-                PartKind::WriteTo(command) => {
-                    let run =
-                        |shell: &mut Self| shell.in_background(|shell| shell.execute(command));
-                    self.with_stdin(&hole::unknown(), run);
-                    fields.push("/dev/fd/63", true);
-                }
+                PartKind::WriteTo(command) => fields.push(&self.open_outlet(command), true),
                 PartKind::Arithmetic(expression) => {
                     let expression = self.expand_whole(expression).text;
                     let value = self.calculate(&expression);

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::branch::Jump;
 use super::state::ARGUMENTS;
-use super::{Shell, Status, budget, hole};
+use super::{Kind, Shell, Status, budget, hole};
 use crate::effect::{Effect, Run};
 use crate::limits::{self, Limit};
 use crate::programs;
@@ -82,8 +82,8 @@ impl Shell<'_> {
         if let Some(status) = programs::inert::cache_folder(self, args) {
             return status;
         }
-        if program.contains('/')
-            && let Some(status) = self.launch_file(program, args, model.is_some())
+        if let Some(file) = self.program_file(program)
+            && let Some(status) = self.launch_file(&file, args, model.is_some())
         {
             return status;
         }
@@ -91,6 +91,18 @@ impl Shell<'_> {
             Some(model) => model(self, args),
             None => self.opaque(),
         }
+    }
+
+    /// The file of a program that is named by its path, or is in a folder that the call has put
+    /// on `PATH`.
+    fn program_file(&self, program: &str) -> Option<String> {
+        if program.contains('/') {
+            return Some(program.to_owned());
+        }
+        let (path, usual) = (self.own_var("PATH")?, crate::env::inherited("PATH")?);
+        let added = path.split(':').filter(|folder| usual.split(':').all(|it| it != *folder));
+        let mut files = added.map(|folder| format!("{folder}/{program}"));
+        files.find(|file| self.world.kind(&self.path(file)) == Some(Kind::File))
     }
 
     fn behind_configured_wrapper<'a>(&self, argv: &'a [String]) -> Option<&'a [String]> {
@@ -175,6 +187,7 @@ impl Shell<'_> {
     /// recorded and there is nothing to read.
     pub fn code(&mut self, text: &str) -> Option<String> {
         self.consult(text);
+        self.runs_skipped |= self.depth > 0 && self.is_narrowed(text);
         let code = self.reveal(text).into_owned();
         let is_hole = |c: &char| hole::is_hole(*c);
         // A download in the middle of a line is a value, as in `bash -c "echo $(curl …)"`.

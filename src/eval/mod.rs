@@ -52,6 +52,7 @@ use crate::context::Context;
 use crate::effect::{Effect, Spelling, Step};
 use crate::limits::Limit;
 use crate::syntax::Unreadable;
+use crate::syntax::tree::Command;
 
 /// How a command ends. A model says `Ok` for what it expects to work, such as a save, since a
 /// command after `&&` can rely only on that.
@@ -120,6 +121,8 @@ pub struct Shell<'cx> {
     steps: Vec<Step>,
     place: Place,
     streams: streams::Streams,
+    /// Each `>(…)` of the running commands, and what has been written to it.
+    outlets: Vec<(Command, streams::Buffer)>,
 
     state: state::State,
     /// The state on the way where the last command failed, if that differs.
@@ -144,6 +147,8 @@ pub struct Shell<'cx> {
     thorough: bool,
     /// Whether a listing that was skipped became an argument.
     consulted_skipped: Cell<bool>,
+    /// Whether a file became code through a filter that was skipped.
+    runs_skipped: bool,
     started: Instant,
     commands: usize,
     depth: usize,
@@ -179,6 +184,7 @@ impl<'cx> Shell<'cx> {
             steps: Vec::new(),
             place: Place { decides_status: true, ..Place::default() },
             streams: streams::Streams::default(),
+            outlets: Vec::new(),
             state: state::State::new(&cx.origin.cwd),
             on_failure: None,
             last_status: Status::Ok,
@@ -193,6 +199,7 @@ impl<'cx> Shell<'cx> {
             substitution_status: None,
             thorough,
             consulted_skipped: Cell::new(false),
+            runs_skipped: false,
             started: Instant::now(),
             commands: 0,
             depth: 0,

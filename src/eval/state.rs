@@ -189,6 +189,11 @@ impl Shell<'_> {
         self.array(name).first().cloned()
     }
 
+    /// A variable's value, if the call itself has set it.
+    pub fn own_var(&self, name: &str) -> Option<String> {
+        self.state.variables.get(name)?.alternatives[0].first().cloned()
+    }
+
     pub fn array(&self, name: &str) -> Value {
         /// Stands for a number that differs from run to run, and so names no existing file.
         const FRESH_NUMBER: &str = "2147480021";

@@ -8,6 +8,10 @@ use std::rc::Rc;
 
 use super::{Shell, Status, hole};
 use crate::effect::Effect;
+use crate::syntax::tree::Command;
+
+/// How the path of a `>(…)` starts. Its place among the open ones follows.
+const OUTLET: &str = "fd/0";
 
 pub(super) type Buffer = Rc<RefCell<String>>;
 
@@ -167,6 +171,22 @@ impl Shell<'_> {
         paths
     }
 
+    /// The path that `>(command)` expands to.
+    pub(super) fn open_outlet(&mut self, command: &Command) -> String {
+        self.outlets.push((command.clone(), Buffer::default()));
+        format!("/dev/{OUTLET}{}", self.outlets.len() - 1)
+    }
+
+    /// Gives each `>(…)` from the `first` on what was written to it, by a known program or another.
+    pub(super) fn close_outlets(&mut self, first: usize) {
+        for (command, buffer) in self.outlets.split_off(first) {
+            let text = Some(buffer.take()).filter(|text| !text.is_empty());
+            self.with_stdin(&text.unwrap_or_else(hole::unknown), |shell| {
+                shell.in_background(|shell| shell.execute(&command))
+            });
+        }
+    }
+
     /// The stream that a path such as `/dev/stderr` stands for.
     pub(super) fn standard_sink(&self, path: &Path) -> Option<Sink> {
         match path.to_str()?.strip_prefix("/dev/")? {
@@ -174,6 +194,9 @@ impl Shell<'_> {
             "stdout" | "fd/1" => Some(self.streams.stdout.clone()),
             "stderr" | "fd/2" => Some(self.streams.stderr.clone()),
             "tty" | "console" => Some(Sink::Terminal),
+            other if let Some(Ok(at)) = other.strip_prefix(OUTLET).map(str::parse::<usize>) => {
+                Some(Sink::Buffer { buffer: self.outlets.get(at)?.1.clone(), live: true })
+            }
             other => other.starts_with("fd/").then_some(Sink::Null),
         }
     }

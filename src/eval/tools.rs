@@ -15,7 +15,8 @@ pub fn steps(cx: &Context, action: &Action) -> Vec<Step> {
 
 pub fn steps_with(cx: &Context, action: &Action, foresight: Foresight) -> Vec<Step> {
     let quick = evaluate(cx, action, foresight, false);
-    if quick.consulted_skipped.get() && quick.steps.iter().any(needs_listings) {
+    if quick.runs_skipped || quick.consulted_skipped.get() && quick.steps.iter().any(needs_listings)
+    {
         evaluate(cx, action, foresight, true).steps
     } else {
         quick.steps

@@ -37,7 +37,9 @@ impl Shell<'_> {
         }
         self.depth += 1;
         self.commands += 1;
+        let outlets = self.outlets.len();
         let status = self.execute_kind(command);
+        self.close_outlets(outlets);
         self.depth -= 1;
         status
     }

@@ -17,7 +17,8 @@ use crate::eval::{Extent, Shell, Status, hole};
 pub(super) fn find(name: &str) -> Option<Model> {
     Some(match name {
         "cat" | "gcat" => cat,
-        "less" | "more" | "bat" | "batcat" | "nl" | "view" | "glow" => page,
+        "less" | "more" | "bat" | "batcat" | "nl" | "view" | "glow" | "most" | "ccat"
+        | "lolcat" | "pygmentize" | "mdcat" => page,
         "tee" => tee,
         "sponge" => sponge,
         "head" | "ghead" | "tail" | "gtail" => lines::head_or_tail,
@@ -106,7 +107,7 @@ pub(super) fn filter_lines(
         let is_needed = shell.output_is_used() || hole::has_holes(line);
         match is_needed.then(|| filter(line)) {
             Some(Some(result)) => output += &result,
-            Some(None) => output.extend([&*shell.narrow(line, extent), "\n"]),
+            Some(None) => output.extend([&*shell.narrow_by(line, extent, &filter), "\n"]),
             None => {}
         }
     }

@@ -22,7 +22,8 @@ enum Verb<'a> {
     Delete,
     Print,
     WriteTo(&'a str),
-    Execute,
+    /// Runs this command, or with none the line itself.
+    Execute(&'a str),
     Other,
 }
 
@@ -38,6 +39,7 @@ struct Substitution {
     replacement: String,
     is_global: bool,
     prints: bool,
+    executes: bool,
 }
 
 pub fn sed(shell: &mut Shell, args: &[String]) -> Status {
@@ -56,12 +58,21 @@ pub fn sed(shell: &mut Shell, args: &[String]) -> Status {
             Verb::WriteTo(file) => {
                 shell.write(&shell.path(file), WriteMode::Replace, &hole::unknown(), Author::Hand)
             }
-            Verb::Execute => shell.emit(Effect::Opaque),
+            Verb::Execute(code) if !code.is_empty() => _ = shell.run_shell(code, &[]),
             _ => {}
         }
     }
+    let is_quiet = options.has("-n --quiet --silent");
+    let verbs = || commands.iter().flatten().map(|command| &command.verb);
+    let executes = verbs().any(|verb| {
+        matches!(verb, Verb::Execute("") | Verb::Substitute(Substitution { executes: true, .. }))
+    });
     if let Some(in_place) = options.last("-i -I --i[n-place]") {
-        return edit(shell, files, in_place.value, &script);
+        let empties = !options.has("-f --file")
+            && commands.as_deref().is_some_and(|commands| prints_nothing(commands, is_quiet));
+        let mode = if empties { WriteMode::Replace } else { WriteMode::Edit };
+        let status = edit(shell, files, in_place.value, mode, &script);
+        return if executes { shell.opaque() } else { status };
     }
     let text = viewed(shell, files);
     let Some(commands) = commands.filter(|_| !options.has("-f --file -z")) else {
@@ -70,11 +81,32 @@ pub fn sed(shell: &mut Shell, args: &[String]) -> Status {
     let picks_lines =
         commands.iter().all(|command| matches!(command.verb, Verb::Delete | Verb::Print));
     let number = is_exact(shell, &text).then(|| Cell::new(0));
-    let is_quiet = options.has("-n --quiet --silent");
-    filter_lines(shell, &text, if picks_lines { Extent::Lines } else { Extent::Derived }, |line| {
-        let number = number.as_ref().map(|number| number.replace(number.get() + 1) + 1);
-        apply(&commands, line, number, is_quiet)
-    })
+    let extent = if picks_lines { Extent::Lines } else { Extent::Derived };
+    let filter = |shell: &mut Shell| {
+        filter_lines(shell, &text, extent, |line| {
+            let number = number.as_ref().map(|number| number.replace(number.get() + 1) + 1);
+            apply(&commands, line, number, is_quiet && !executes)
+        })
+    };
+    if !executes {
+        return filter(shell);
+    }
+    let (code, _) = shell.capture(filter);
+    shell.in_script("sed", |shell| shell.run_shell(&code, &[]))
+}
+
+/// Whether no line of any input comes out, as with `-n` and no `p`.
+fn prints_nothing(commands: &[Command], is_quiet: bool) -> bool {
+    let is_silent = |command: &Command| match &command.verb {
+        Verb::Substitute(substitution) => !substitution.prints,
+        verb => matches!(verb, Verb::Delete),
+    };
+    let deletes_all = |command: &Command| {
+        matches!(command.address, Address::Every | Address::Lines(1, usize::MAX))
+            && matches!(command.verb, Verb::Delete)
+            && !command.is_negated
+    };
+    commands.iter().all(is_silent) && (is_quiet || commands.iter().any(deletes_all))
 }
 
 /// BSD's `-i` takes its suffix as the next argument, which is usually empty.
@@ -97,13 +129,19 @@ fn with_attached_suffix(args: &[String]) -> Vec<String> {
     attached
 }
 
-fn edit(shell: &mut Shell, files: &[&str], backup: Option<&str>, script: &str) -> Status {
+fn edit(
+    shell: &mut Shell,
+    files: &[&str],
+    backup: Option<&str>,
+    mode: WriteMode,
+    script: &str,
+) -> Status {
     for file in files {
         let path = shell.path(file);
         if let Some(suffix) = backup.filter(|_| shell.world.exists(&path)) {
             shell.emit(Effect::Copy { from: path.clone(), to: with_suffix(&path, suffix) });
         }
-        shell.write(&path, WriteMode::Edit, script, Author::Hand);
+        shell.write(&path, mode, script, Author::Hand);
     }
     Status::Unknown
 }
@@ -112,7 +150,7 @@ pub(super) fn sd(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "-f --flags -n");
     match &options.operands[..] {
         [_, new, files @ ..] if !files.is_empty() && !options.has("-p --preview") => {
-            edit(shell, files, None, new)
+            edit(shell, files, None, WriteMode::Edit, new)
         }
         operands => {
             let text = input(shell, operands.get(2..).unwrap_or_default());
@@ -142,6 +180,7 @@ fn apply(
         match &command.verb {
             _ if is_addressed == command.is_negated => {}
             Verb::Delete => return Some(output),
+            Verb::Execute("") => {}
             Verb::Print => output.extend([&line, "\n"]),
             Verb::Substitute(substitution) => {
                 let prints = substitution.prints && substitution.pattern.get()?.is_match(&line);
@@ -228,7 +267,9 @@ impl<'a> Reader<'a> {
         if self.take_while(|c| c == ',').is_empty() {
             return Some(first);
         }
+        let is_open = self.rest.starts_with('$');
         Some(match (first, self.address()?) {
+            (Address::Lines(first, _), _) if is_open => Address::Lines(first, usize::MAX),
             (Address::Lines(first, _), Address::Lines(last, _)) => Address::Lines(first, last),
             _ => Address::Other,
         })
@@ -258,7 +299,7 @@ impl<'a> Reader<'a> {
             'p' => Verb::Print,
             's' => self.substitution()?,
             'w' | 'W' => Verb::WriteTo(self.take_while(|c| c != '\n').trim()),
-            'e' => Verb::Execute,
+            'e' => Verb::Execute(self.take_while(|c| c != '\n').trim()),
             letter => {
                 match letter {
                     'y' => _ = self.substitution()?,
@@ -283,9 +324,7 @@ impl<'a> Reader<'a> {
         let delimiter = self.next()?;
         let (pattern, replacement) = (self.delimited(delimiter)?, self.delimited(delimiter)?);
         let flags = self.take_while(|c| c.is_ascii_digit() || "gpiImMe".contains(c));
-        Some(if flags.contains('e') {
-            Verb::Execute
-        } else if flags.contains(|c: char| c.is_ascii_digit()) || hole::has_holes(&replacement) {
+        Some(if flags.contains(|c: char| c.is_ascii_digit()) || hole::has_holes(&replacement) {
             Verb::Other
         } else {
             Verb::Substitute(Substitution {
@@ -293,6 +332,7 @@ impl<'a> Reader<'a> {
                 replacement: in_regex_notation(&replacement),
                 is_global: flags.contains('g'),
                 prints: flags.contains('p'),
+                executes: flags.contains('e'),
             })
         })
     }

@@ -12,11 +12,15 @@ const PARALLEL_VALUED: &str = "-a --arg-file -d --delimiter -I -j --jobs -P -n -
 
 pub(super) fn xargs(shell: &mut Shell, args: &[String]) -> Status {
     let (options, command) = Options::leading(args, XARGS_VALUED);
-    let placeholder = options.last("-I -J -i --replace").map(|flag| flag.value.unwrap_or("{}"));
+    let placeholder = options.last("-I -i --replace").map(|flag| flag.value.unwrap_or("{}"));
     let items = items(shell, &options, placeholder.is_some());
     let echo = ["echo".to_owned()];
     let command = if command.is_empty() { &echo } else { command };
     let batch = options.value("-n --max-args -L --max-lines").and_then(|size| size.parse().ok());
+    // BSD's `-J` says where the batch goes.
+    let marked = command.iter().position(|arg| options.value("-J") == Some(arg));
+    let (before, after) =
+        marked.map_or((command, &[][..]), |at| (&command[..at], &command[at + 1..]));
     let mut commands: Vec<Vec<String>> = match placeholder {
         Some(placeholder) => {
             let with =
@@ -25,7 +29,7 @@ pub(super) fn xargs(shell: &mut Shell, args: &[String]) -> Status {
         }
         None => items
             .chunks(batch.unwrap_or(usize::MAX).max(1))
-            .map(|batch| [command, batch].concat())
+            .map(|batch| [before, batch, after].concat())
             .collect(),
     };
     // GNU's runs the command once even with no input.

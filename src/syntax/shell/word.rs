@@ -115,7 +115,12 @@ impl Reader<'_> {
         if is_last && is_qualifier && !word.0.is_empty() && !before.ends_with(['!', '@', '+']) {
             return Ok(());
         }
-        word.push_text("(", false);
+        // zsh's `*.(a|b)` is bash's `*.@(a|b)`.
+        let is_choice = group.as_bare().is_some_and(|text| text.contains('|'));
+        word.push_text(
+            if is_choice && before.ends_with(['.', '/', '-', '_']) { "@(" } else { "(" },
+            false,
+        );
         for part in group.0 {
             match part.kind {
                 PartKind::Text(text) => word.push_text(&text, part.quoted),
