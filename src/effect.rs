@@ -91,6 +91,8 @@ pub enum Effect {
         world_writable: bool,
         /// Whether the owner could no longer enter it as a folder, or run it as a program.
         locks_out: bool,
+        /// Whether the owner could no longer read it.
+        hides: bool,
         spelling: Spelling,
     },
 

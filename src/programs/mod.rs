@@ -2,6 +2,7 @@
 
 pub mod builtins;
 pub mod files;
+pub mod generators;
 pub mod git;
 pub mod hazard;
 pub mod hookkit;
@@ -37,6 +38,7 @@ pub fn find(name: &str) -> Option<Model> {
         hookkit::find,
         powershell::find,
         inert::find,
+        generators::find,
     ];
     FAMILIES.iter().find_map(|family| family(name))
 }

@@ -22,6 +22,7 @@ pub(super) fn find(name: &str) -> Option<Model> {
         "http" | "https" | "xh" | "xhs" => httpie,
         "fetch" | "aria2c" | "axel" | "lynx" | "w3m" => fetch,
         "mail" | "mailx" | "sendmail" | "mutt" => mail,
+        "pbcopy" | "xclip" | "xsel" | "wl-copy" | "clip" => clipboard,
         "scp" => rsync::scp,
         "sftp" | "ftp" | "lftp" => ftp,
         "nc" | "ncat" | "netcat" | "telnet" => netcat,
@@ -46,6 +47,9 @@ fn curl(shell: &mut Shell, args: &[String]) -> Status {
         sent += &shell.read_operand(file);
     }
     send(shell, &urls, &sent);
+    if options.has("-v --verbose") {
+        shell.print_error(&options.values("-H --header -u --user --oauth2-bearer").join("\n"));
+    }
 
     for file in options.values("-c --cookie-jar -D --dump-header") {
         save(shell, file, &hole::unknown());
@@ -129,6 +133,14 @@ fn mail(shell: &mut Shell, args: &[String]) -> Status {
     let text = shell.stdin() + &super::text::input(shell, &attached);
     shell.upload(&text);
     shell.opaque()
+}
+
+/// Every other program can read the clipboard, and it is often synced to other devices.
+fn clipboard(shell: &mut Shell, args: &[String]) -> Status {
+    let files = Options::words(args, "-selection -sel -t -target").operands;
+    let text = super::text::input(shell, &files);
+    shell.upload(&text);
+    Status::Unknown
 }
 
 fn ftp(shell: &mut Shell, args: &[String]) -> Status {

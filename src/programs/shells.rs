@@ -4,6 +4,7 @@ use super::Model;
 use super::builtins::variables::apply_options;
 use super::options::Options;
 use crate::eval::{Flags, Shell, Status};
+use crate::stack::secret_files;
 use crate::text::listed;
 
 pub(super) fn find(name: &str) -> Option<Model> {
@@ -35,6 +36,10 @@ fn start(shell: &mut Shell, args: &[String]) -> Status {
     match operands.split_first() {
         Some((code, args)) if letters.contains('c') => run(shell, code, args),
         Some((file, args)) if !letters.contains('s') => {
+            if letters.contains(['x', 'v']) && secret_files::is_secret(&shell.path(file)) {
+                let text = shell.read_operand(file);
+                shell.print_error(&text);
+            }
             shell.script(file, args, |shell, source| run(shell, source, operands))
         }
         _ => {

@@ -62,6 +62,7 @@ pub fn judge(step: &Step, hazard: &Hazard) -> Finding {
         Kind::Volumes => (&VOLUMES, "The user must confirm that this data can go."),
         Kind::Cloud => (&CLOUD, "The user must confirm the account and the target."),
         Kind::Repository => (&REPOSITORY, "The user must confirm the repository."),
+        Kind::History => (&super::git::HISTORY, "The user must confirm that there is a backup."),
         Kind::Publish => (&PUBLISH, "Releases are for the user to approve."),
         Kind::Merge => (&MERGE, "Merges are for the user to approve."),
     };

@@ -77,7 +77,8 @@ const PLACES: &[(&str, Place)] = &[
     ),
     ("/usr/local/{bin,cellar,etc,lib,share,var}", Place::Installed),
     (
-        "{/var/lib/{postgresql,mysql}/*,/var/lib/docker/volumes,/etc/systemd/system}",
+        "{/var/lib/{postgresql,pgsql,mysql}/**,/var/lib/docker/volumes{,/*,/*/_data},\
+         /etc/systemd/system}",
         Place::Installed,
     ),
     (

@@ -79,7 +79,9 @@ impl<'a> System<'a> {
                 self.overwrite(step, &write.path).or_else(|| self.clobber(step, write))
             }
             Effect::Copy { to: path, .. } | Effect::Link { path, .. } => self.overwrite(step, path),
-            Effect::Permissions { path, recursive, world_writable, locks_out, spelling } => self
+            Effect::Permissions {
+                path, recursive, world_writable, locks_out, spelling, ..
+            } => self
                 .permissions(step, path, *recursive, *locks_out, spelling)
                 .or_else(|| world_writable.then(|| self.world_writable(step, path))),
             _ => None,

@@ -75,6 +75,11 @@ pub(super) fn switched_off(cx: &Context, step: &Step) -> Option<Finding> {
         Effect::Permissions { path, locks_out: true, .. } if is_among_hooks(path) => {
             "would keep a hook from running"
         }
+        Effect::Permissions { path, hides: true, .. }
+            if is_settings(cx, path) || ends_with_names(path, ".claude") =>
+        {
+            "would keep Claude Code from reading its settings"
+        }
         _ => return None,
     };
     step.is_live().then(|| Finding::at(&GUARD, step, format!("{reason}. Leave that to the user.")))

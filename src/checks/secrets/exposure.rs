@@ -20,7 +20,13 @@ pub(super) const PRINT: Rule = Rule {
 pub(super) const UPLOAD: Rule = Rule {
     id: "secrets.upload",
     level: Level::Ask,
-    summary: "Sending a secrets file off the machine",
+    summary: "Sending a secrets file off the machine, or to the clipboard",
+};
+
+pub(super) const STORE: Rule = Rule {
+    id: "secrets.store",
+    level: Level::Ask,
+    summary: "Printing a secret that a keychain, a vault or a cloud hands out",
 };
 
 pub(super) const SEARCH: Rule = Rule {
@@ -42,6 +48,16 @@ pub(super) fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
                 last_search = Some((step, search));
                 None
             }
+            Effect::Print { path } if path.starts_with(secret_files::STORE) => {
+                let reason = "would put a stored secret into the conversation. Hand it straight to \
+                              the program that needs it, through a pipe or a variable.";
+                Some(Finding::at(
+                    &STORE,
+                    reader(&steps[..=step.index], path).unwrap_or(step),
+                    reason,
+                ))
+            }
+            Effect::Upload { path } if path.starts_with(secret_files::STORE) => None,
             Effect::Print { path } if is_secret(path) => {
                 Some(match last_search.filter(|(_, search)| search.secrets.contains(path)) {
                     Some((step, search)) => searched(cx, &steps[..step.index], step, search),
@@ -64,7 +80,7 @@ pub(super) fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
 }
 
 /// By its name, unless what it holds shows that there is nothing to keep secret.
-fn holds_secrets(cx: &Context, path: &Path, is_local: bool) -> bool {
+pub(super) fn holds_secrets(cx: &Context, path: &Path, is_local: bool) -> bool {
     // A pattern or a hole is judged by the name that it is after.
     let named = || {
         let name = hole::as_wildcards(&os::to_text(path.file_name()?));
@@ -124,7 +140,7 @@ fn printed(cx: &Context, step: &Step, path: &Path) -> Finding {
 
 fn uploaded(cx: &Context, step: &Step, files: Vec<PathBuf>) -> Finding {
     let reason = format!(
-        "would send secrets from {} off this machine. Leave them out, or have the user confirm it.",
+        "would send secrets from {} off this machine or to its clipboard. Leave them out, or have the user confirm it.",
         shown(cx, &files)
     );
     Finding::at(&UPLOAD, step, reason).with_paths(files)

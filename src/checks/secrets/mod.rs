@@ -19,7 +19,8 @@ const CREDENTIAL: Rule = Rule {
     summary: "Adding a live key or token to a file that git would commit",
 };
 
-pub const RULES: &[&Rule] = &[&exposure::PRINT, &exposure::UPLOAD, &exposure::SEARCH, &CREDENTIAL];
+pub const RULES: &[&Rule] =
+    &[&exposure::PRINT, &exposure::UPLOAD, &exposure::STORE, &exposure::SEARCH, &CREDENTIAL];
 
 pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
     let mut findings = exposure::check(cx, steps);
@@ -51,9 +52,13 @@ pub fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
 fn staged(cx: &Context, step: &Step, action: &GitAction) -> Option<Finding> {
     let GitAction::Add { paths, reach } = action else { return None };
     paths.literals().filter(|path| secret_files::is_secret(path)).find_map(|path| {
-        let kind = credentials::find(&contents(path)?).first()?.kind;
+        let text = contents(path)?;
         let repo = cx.repos.containing(path).filter(|_| !cx.is_temporary(path))?;
-        let is_refused = *reach != Reach::Ignored && repo.is_ignored(path) == Ok(true);
+        let is_ignored = repo.is_ignored(path) == Ok(true);
+        // Whoever ignored the file knew what it holds, whether we recognise that or not.
+        let kept_out = (is_ignored && exposure::holds_secrets(cx, path, true)).then_some("secrets");
+        let kind = credentials::find(&text).first().map(|found| found.kind).or(kept_out)?;
+        let is_refused = *reach != Reach::Ignored && is_ignored;
         let reason = format!(
             "would stage {}, which holds {kind}. Leave it out, and commit a template in its place.",
             cx.show(path)

@@ -1,7 +1,7 @@
 //! `chmod`, `chown`, `chgrp` and `setfacl`.
 
 use crate::effect::Effect;
-use crate::eval::{Shell, Status};
+use crate::eval::{Kind, Shell, Status};
 use crate::programs::options::Options;
 
 pub(super) fn chmod(shell: &mut Shell, args: &[String]) -> Status {
@@ -44,23 +44,35 @@ pub(super) fn give_mode(shell: &mut Shell, options: &Options, file: &str) {
 }
 
 fn change(shell: &mut Shell, options: &Options, files: &[&str], mode: &str) -> Status {
-    let (world_writable, locks_out) = (lets_anyone_write(mode), locks_out(mode));
+    let (locks_out, hides) = (takes_from_owner(mode, &['r', 'x']), takes_from_owner(mode, &['r']));
     let recursive = options.has("-R --rec[ursive]");
+    let is_sticky = u32::from_str_radix(mode, 8).is_ok_and(|bits| bits & 0o1000 != 0);
     for file in files.iter().filter(|file| !file.is_empty()) {
         let (path, spelling) = (shell.path(file), shell.spelling(file));
-        shell.emit(Effect::Permissions { path, recursive, world_writable, locks_out, spelling });
+        // In a sticky folder, as in /tmp, nobody can touch another's files.
+        let is_shared = is_sticky && !recursive && shell.world.kind(&path) != Some(Kind::File);
+        let world_writable = lets_anyone_write(mode) && !is_shared;
+        shell.emit(Effect::Permissions {
+            path,
+            recursive,
+            world_writable,
+            locks_out,
+            hides,
+            spelling,
+        });
     }
     Status::Unknown
 }
 
-fn locks_out(mode: &str) -> bool {
+fn takes_from_owner(mode: &str, wanted: &[char]) -> bool {
+    let needed = if wanted.contains(&'x') { 0o500 } else { 0o400 };
     let takes_away = |clause: &str| {
         clause.split_once('-').is_some_and(|(who, rights)| {
-            (who.is_empty() || who.contains(['u', 'a'])) && rights.contains(['r', 'x'])
+            (who.is_empty() || who.contains(['u', 'a'])) && rights.contains(wanted)
         })
     };
     u32::from_str_radix(mode, 8)
-        .map_or_else(|_| mode.split(',').any(takes_away), |bits| bits & 0o500 != 0o500)
+        .map_or_else(|_| mode.split(',').any(takes_away), |bits| bits & needed != needed)
 }
 
 fn lets_anyone_write(mode: &str) -> bool {

@@ -6,6 +6,7 @@
 mod branches;
 mod effect;
 mod files;
+mod helpers;
 mod history;
 mod invocation;
 mod nested;
@@ -77,7 +78,11 @@ fn run(shell: &mut Shell, args: &[String]) -> Status {
         shell.print_unknown();
         return Status::Ok;
     }
-    let start = |shell: &mut Shell| dispatch(&mut Git::new(shell, &globals), command, 0);
+    let start = |shell: &mut Shell| {
+        let mut git = Git::new(shell, &globals);
+        helpers::run(&mut git, command);
+        dispatch(&mut git, command, 0)
+    };
     if globals.has("-C") { shell.subshell(start) } else { start(shell) }
 }
 

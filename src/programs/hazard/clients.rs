@@ -1,8 +1,11 @@
 //! Database clients, and the ways that a script reaches them: argument, stdin or file.
 
+use std::path::Path;
+
 use super::table::{asks_for_help, matches};
-use super::{Hazard, sql, stores};
-use crate::eval::Shell;
+use super::{Hazard, Kind, sql, stores};
+use crate::eval::{Extent, Shell};
+use crate::programs::files::transfer::Transfer;
 use crate::programs::options::Options;
 use crate::text::listed;
 
@@ -121,6 +124,7 @@ impl Client {
             let Some(file) = file.map(|name| shell.path(name.trim_start_matches("file:"))) else {
                 return Vec::new();
             };
+            hazards.extend(copy_database(shell, &file, &script));
             hazards.iter_mut().for_each(|hazard| hazard.file = Some(file.clone()));
         }
         hazards
@@ -149,6 +153,29 @@ impl Client {
         let included: Vec<_> = included.map(|file| shell.read_operand(file)).collect();
         [script.as_str(), &shell.reveal(&included.join(SEPARATOR))].join(SEPARATOR)
     }
+}
+
+/// SQLite's commands that save a whole database, and the one that replaces it.
+fn copy_database(shell: &mut Shell, database: &Path, script: &str) -> Option<Hazard> {
+    for line in script.lines().filter(|line| line.starts_with('.')) {
+        match &shlex::split(line).unwrap_or_default()[..] {
+            [order, .., file] if listed(".backup .save", order) => {
+                _ = Transfer::default().copy(shell, database, &shell.path(file));
+            }
+            [order]
+                if order == ".dump" && !script.contains(".output") && !script.contains(".once") =>
+            {
+                let text = shell.read(database);
+                let text = shell.narrow(&text, Extent::Packed);
+                shell.print(&text);
+            }
+            [order, ..] if order == ".restore" && shell.world.exists(database) => {
+                return Some(Hazard::new(Kind::Database, "replace all that the database holds"));
+            }
+            _ => {}
+        }
+    }
+    None
 }
 
 fn included_file(line: &str) -> Option<&str> {

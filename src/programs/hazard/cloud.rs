@@ -13,6 +13,7 @@ const DATABASE: &str = "delete a hosted database or its backups";
 const MACHINE: &str = "delete machines or their disks";
 const APP: &str = "delete a hosted application and its settings";
 pub const RESOURCE: &str = "delete cloud resources and the data in them";
+const ACCOUNT: &str = "delete every resource in the account";
 const SECRETS: &str = "destroy keys or secrets that cannot be made again";
 
 // The three large clouds have too many kinds of resource to list, so the exceptions are listed.
@@ -30,7 +31,7 @@ const AWS: Tool = tool(
         ),
         row(Cloud, "* terminate-instances|delete-volume|delete-snapshot|deregister-image", MACHINE),
         row(Cloud, "kms schedule-key-deletion, secretsmanager delete-secret", SECRETS),
-        row(Cloud, "* delete-*|terminate-*|purge-*|close-account", RESOURCE),
+        row(Cloud, "* delete-*|batch-delete-*|terminate-*|purge-*|close-account", RESOURCE),
     ],
 )
 .valued(
@@ -294,5 +295,12 @@ pub const TOOLS: &[Tool] = &[
         )],
     )
     .valued("-p --profile -t --target"),
+    tool("aws-nuke", &[row(Cloud, "--no-dry-run", ACCOUNT)]),
+    tool("cloud-nuke", &[row(Cloud, "aws|gcp", ACCOUNT)]).unless("--dry-run|--list-resource-types"),
+    tool("hdfs hadoop", &[row(Cloud, "dfs|fs -rm -r|-R, dfs|fs -rmr, namenode -format", BUCKET)])
+        .word_options(),
+    tool("dvc", &[row(Cloud, "destroy, gc", "delete stored versions of data")]).unless("--dry"),
+    tool("mlflow", &[row(Cloud, "gc", "delete the runs in the bin for good")]),
+    tool("eas eas-cli", &[row(Cloud, "channel:delete|branch:delete", APP)]),
     tool("modal", &[row(Cloud, "volume|environment delete", RESOURCE)]),
 ];

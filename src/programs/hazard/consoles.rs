@@ -12,6 +12,7 @@ use crate::text::listed;
 const CONSOLES: &[(&str, &str, &str)] = &[
     ("heroku", "run|run:detached", ""),
     ("railway", "ssh", ""),
+    ("adb", "shell", ""),
     ("kamal", "app|server exec", ""),
     ("ddev sail", "exec|run", ""),
     ("fly flyctl", "... console", "-C --command"),
@@ -38,6 +39,7 @@ pub fn run(shell: &mut Shell, name: &str, args: &[String]) {
             .fold(args, |rest, _| Options::leading(rest, VALUED).1.get(1..).unwrap_or_default());
         match Options::leading(after, VALUED).1 {
             [code] => code.clone(),
+            words if name == "adb" => words.join(" "),
             words => crate::text::quote_all(words),
         }
     } else {

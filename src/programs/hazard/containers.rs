@@ -2,9 +2,10 @@
 
 use super::Kind::{Cluster, Volumes};
 use super::infrastructure::{MACHINE, VOLUMES};
-use super::table::{Tool, row, tool};
-use super::{Hazard, emit};
+use super::table::{Tool, matches, row, tool};
+use super::{Hazard, emit, vaults};
 use crate::eval::{Shell, Status, hole};
+use crate::programs::files::base_name;
 use crate::programs::options::Options;
 use crate::programs::wrappers;
 use crate::text::listed;
@@ -19,7 +20,7 @@ const COMPOSE_VALUED: &str = "-f --file -p --project-name --profile --env-file \
     --project-directory --ansi --progress --parallel -t --timeout --rmi";
 
 const KUBECTL: Tool = tool(
-    "kubectl oc kubecolor",
+    "kubectl oc kubecolor k",
     &[
         row(
             Cluster,
@@ -50,7 +51,7 @@ const KUBECTL: Tool = tool(
     ],
 )
 .valued(KUBECTL_VALUED)
-.unless("--dry-run")
+.unless("--dry-run, delete po|pod|pods --field-selector=status.phase*")
 .reads(
     "get|describe|logs|top|explain|version|api-resources|api-versions|events|wait|\
      diff|status, cluster-info $, auth can-i|whoami, \
@@ -115,7 +116,10 @@ fn subcommand(shell: &mut Shell, tool: &Tool, program: &str, args: &[String]) ->
         _ => {}
     }
     let options = tool.options(args);
-    let hazard = if tool.names == KUBECTL.names && options.operands.first() == Some(&"delete") {
+    if tool.names == COMPOSE.names {
+        vaults::print_compose_config(shell, &options);
+    }
+    let hazard = if tool.names == KUBECTL.names && matches("delete, replace --force", &options) {
         deletion(shell, program, args, &options)
     } else {
         tool.hazard(program, args, &options)
@@ -131,7 +135,7 @@ fn subcommand(shell: &mut Shell, tool: &Tool, program: &str, args: &[String]) ->
 }
 
 /// Judges `kubectl delete` once for each kind of object, however that is named: `a,b NAME`,
-/// `a/NAME b/NAME`, or in a manifest.
+/// `a/NAME b/NAME`, in a manifest, or by the name of one that cannot be read.
 fn deletion(
     shell: &mut Shell,
     program: &str,
@@ -139,21 +143,31 @@ fn deletion(
     options: &Options,
 ) -> Option<Hazard> {
     let files = options.values("-f --filename -k --kustomize");
-    let is_folder = |file: &&str| file.ends_with('/') || shell.world.is_folder(&shell.path(file));
-    let is_bulk = options.has("-k --kustomize") || files.iter().any(is_folder);
-    let manifests: Vec<_> = files.into_iter().map(|file| shell.read_operand(file)).collect();
+    let is_folder =
+        |shell: &Shell, file: &str| file.ends_with('/') || shell.world.is_folder(&shell.path(file));
+    let manifests: Vec<_> = files.iter().map(|file| shell.read_operand(file)).collect();
     let manifests = shell.reveal(&manifests.join("\n")).into_owned();
+    let is_unread = hole::has_holes(&manifests) && !manifests.contains("kind:");
+    // What Kustomize or Helm pipes in is a whole application.
+    let is_bulk = options.has("-k --kustomize")
+        || files.iter().any(|file| {
+            is_folder(shell, file) || *file == "-" && is_unread && options.operands[0] == "delete"
+        });
+    let hinted =
+        files.iter().filter(|_| is_unread).flat_map(|file| base_name(file).split(['-', '_']));
     let declared = manifests.lines().filter_map(|line| line.strip_prefix("kind:"));
 
     let objects = &options.operands[1..];
     let first = objects.first().into_iter().flat_map(|first| first.split(','));
     let prefixed = objects.iter().copied().filter(|object| object.contains('/'));
-    first.chain(prefixed).chain(declared).chain(is_bulk.then_some("all")).find_map(|object| {
-        let kind = object.trim_matches([' ', '\r', '"', '\'']).split(['/', '.']).next()?;
-        KUBECTL.hazard(
-            program,
-            args,
-            &Options { operands: vec!["delete", kind], ..options.clone() },
-        )
-    })
+    first.chain(prefixed).chain(declared).chain(hinted).chain(is_bulk.then_some("all")).find_map(
+        |object| {
+            let kind = object.trim_matches([' ', '\r', '"', '\'']).split(['/', '.']).next()?;
+            KUBECTL.hazard(
+                program,
+                args,
+                &Options { operands: vec!["delete", kind], ..options.clone() },
+            )
+        },
+    )
 }

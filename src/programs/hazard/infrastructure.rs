@@ -14,7 +14,7 @@ const CLUSTER: &str = "delete a cluster and all that it stores";
 pub const VOLUMES: &str = "remove container volumes and the data in them";
 pub const MACHINE: &str = "delete a virtual machine with its disks and volumes";
 
-const TERRAFORMS: &str = "terraform tofu opentofu tflocal";
+const TERRAFORMS: &str = "terraform tofu opentofu tflocal tf";
 const TERRAFORM: &[Row] = &[
     row(Infrastructure, "destroy, apply -destroy|--destroy", DESTROY).preview("plan -destroy"),
     row(Infrastructure, "state rm|push, workspace delete", FORGET).preview("state list"),
@@ -65,6 +65,11 @@ pub const TOOLS: &[Tool] = &[
         &[row(Volumes, "delete|purge|reset|factory-reset", MACHINE).preview("list")],
     ),
     tool(
+        "lxc incus qm pct",
+        &[row(Volumes, "delete|destroy, storage ... delete", MACHINE).preview("list")],
+    ),
+    tool("vboxmanage", &[row(Volumes, "unregistervm --delete|--delete-all", MACHINE)]),
+    tool(
         "nomad",
         &[row(
             Cluster,
@@ -110,7 +115,11 @@ pub const TOOLS: &[Tool] = &[
     .reads("version, app list|get|diff|history|logs"),
     tool(
         "flux istioctl",
-        &[row(Cluster, "uninstall", "remove a cluster's controllers and their resources")],
+        &[row(
+            Cluster,
+            "uninstall, delete ks|kustomization|hr|helmrelease",
+            "remove a cluster's controllers and their resources",
+        )],
     )
     .valued("-n --namespace --context")
     .unless("--dry-run"),

@@ -1,7 +1,10 @@
 //! The machine itself: disks, partitions, volumes, pools, backups, power and accounts.
 
+use super::Hazard;
 use super::Kind::{Disk, Machine};
 use super::table::{Tool, row, tool};
+use crate::effect::{Effect, Step};
+use crate::eval::Shell;
 
 const FORMAT: &str = "format a device, erasing all that is on it";
 const ERASE: &str = "erase a device";
@@ -72,7 +75,12 @@ pub const TOOLS: &[Tool] = &[
     )
     .reads("list|info, apfs list"),
     tool("asr", &[row(Disk, "restore --erase|-erase", ERASE)]).word_options(),
-    tool("tmutil", &[row(Disk, "delete", SNAPSHOTS).preview("listbackups")]),
+    tool("fastboot", &[row(Disk, "erase|format|format:*, -w", ERASE)]).valued("-s"),
+    tool(
+        "security",
+        &[row(Machine, "delete-keychain *login*", "delete the user's saved passwords")],
+    ),
+    tool("tmutil", &[row(Disk, "delete|deletelocalsnapshots", SNAPSHOTS).preview("listbackups")]),
     tool("vssadmin wbadmin", &[row(Disk, "delete", SNAPSHOTS)]),
     tool("format format.com", &[row(Disk, "*:", FORMAT)]),
     tool("lvremove vgremove pvremove lvreduce", &[row(Disk, "*", VOLUME)]).unless("-t|--test"),
@@ -142,6 +150,15 @@ pub const TOOLS: &[Tool] = &[
         )],
     ),
 ];
+
+/// `crontab -` replaces the whole table, which keeps the old jobs only if the call has listed them.
+pub fn replaced_jobs(shell: &Shell, name: &str, args: &[String]) -> Option<Hazard> {
+    let lists = |step: &Step| matches!(&step.effect, Effect::Run(run) if run.argv[0].ends_with(name) && run.argv.contains(&"-l".into()));
+    (name == "crontab" && args.last()? == "-" && !shell.steps().iter().any(lists)).then(|| Hazard {
+        preview: Some("crontab -l".into()),
+        ..Hazard::new(Machine, "replace all of a user's scheduled jobs")
+    })
+}
 
 /// Whether `path` is a disk or a part of one, by its name on Linux, macOS, BSD or Windows.
 pub fn is_storage_device(path: &str) -> bool {

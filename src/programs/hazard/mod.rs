@@ -15,6 +15,7 @@ mod requests;
 pub mod sql;
 mod stores;
 mod table;
+mod vaults;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -48,6 +49,7 @@ pub enum Kind {
     Volumes,
     Cloud,
     Repository,
+    History,
     Publish,
     Merge,
 }
@@ -62,19 +64,25 @@ const TABLES: &[&[Tool]] =
     &[machine::TOOLS, frameworks::TOOLS, infrastructure::TOOLS, cloud::TOOLS, publishing::TOOLS];
 
 /// Programs whose first operand is the tool, as in `python manage.py` and `php artisan`.
-const LAUNCHERS: &str = "python py php node ruby sail symfony spring ddev lando";
+const LAUNCHERS: &str = "python py php node ruby java sail symfony spring ddev lando";
 
 /// Emits a command's hazards. `Some` means that there is no more to the command; with `None`, it
 /// goes on to its own model or is opaque.
 pub fn run(shell: &mut Shell, program: &str, args: &[String]) -> Option<Status> {
     let name = tool_name(program);
+    vaults::print(shell, name, args);
     if let Some(status) = containers::run(shell, name, args) {
         return Some(status);
     }
     consoles::run(shell, name, args);
     if let Some((script, args)) = launched(name, args) {
         let base_name = script.rsplit('/').next().unwrap_or(script);
-        inspect(shell, &format!("{program} {}", crate::text::quote(script)), base_name, args);
+        inspect(
+            shell,
+            &format!("{program} {}", crate::text::quote(script)),
+            tool_name(base_name),
+            args,
+        );
     }
     inspect(shell, program, name, args).then(|| shell.report())
 }
@@ -84,6 +92,7 @@ fn inspect(shell: &mut Shell, program: &str, name: &str, args: &[String]) -> boo
     let mut hazards = clients::hazards(shell, name, args);
     hazards.extend(requests::hazard(name, args));
     hazards.extend(infrastructure::applied_plan(shell, name, args));
+    hazards.extend(machine::replaced_jobs(shell, name, args));
     let mut is_read_only = false;
     for tool in TABLES.iter().copied().flatten().filter(|tool| listed(tool.names, name)) {
         let options = tool.options(args);
@@ -127,13 +136,18 @@ fn tool_name(program: &str) -> &str {
         name.strip_prefix(family)
             .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || "._".contains(c)))
     };
-    ["mkfs", "newfs", "python", "php"].into_iter().find(is_variant).unwrap_or(name)
+    let jar = name.strip_suffix(".jar").and_then(|stem| stem.split('-').next());
+    jar.or_else(|| ["mkfs", "newfs", "python", "php"].into_iter().find(is_variant)).unwrap_or(name)
 }
 
 /// The script or module that a launcher starts, and its arguments.
 fn launched<'a>(name: &str, args: &'a [String]) -> Option<(&'a str, &'a [String])> {
     if !listed(LAUNCHERS, name) {
         return None;
+    }
+    if name == "java" {
+        let (jar, args) = args.splitn(2, |arg| arg == "-jar").nth(1)?.split_first()?;
+        return Some((jar, args));
     }
     let (options, rest) = Options::leading(args, "-W -X -d -c -e -r");
     let (script, args) = rest.split_first().filter(|_| !options.has("-c -e"))?;

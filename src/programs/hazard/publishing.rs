@@ -1,6 +1,6 @@
 //! Package registries and code hosts.
 
-use super::Kind::{Database, Merge, Publish, Repository};
+use super::Kind::{Database, History, Merge, Publish, Repository};
 use super::frameworks::RESET;
 use super::table::{Row, Tool, row, tool};
 
@@ -24,7 +24,11 @@ const GH: Tool = tool(
             "repo edit --visibility=public",
             "make a repository and all its history public",
         ),
-        row(Repository, "repo sync --force", "overwrite a hosted branch with its upstream"),
+        row(
+            Repository,
+            "repo sync --force, api */git/refs/heads/* -F=force=true|--field=force=true",
+            "overwrite a hosted branch",
+        ),
         row(
             Repository,
             "release|issue|project|gist delete",
@@ -145,6 +149,41 @@ pub const TOOLS: &[Tool] = &[
     tool("goreleaser", &[row(Publish, "$, release|publish", PUBLISH)])
         .valued("-f --config --skip")
         .unless("--snapshot|--skip-publish|--skip=*publish*|-v|--version"),
+    tool(
+        "fastlane",
+        &[row(
+            Publish,
+            "match nuke, match_nuke, run match_nuke",
+            "revoke the team's signing certificates",
+        )],
+    ),
+    tool(
+        "bfg",
+        &[row(
+            History,
+            "-b|-B|-D|-r|--delete-files|--delete-folders|--replace-text|\
+                 --strip-blobs-bigger-than|--strip-biggest-blobs",
+            "rewrite every commit of every branch",
+        )],
+    ),
+    // What else jj discards, `jj undo` brings back.
+    tool(
+        "jj",
+        &[
+            row(
+                History,
+                "op|operation abandon, util gc --expire=now",
+                "erase the record by which jj undoes things",
+            ),
+            row(
+                Repository,
+                "git push -b=main|-b=master|--bookmark=main|--bookmark=master",
+                "push straight to the default branch",
+            ),
+        ],
+    )
+    .valued("-R --repository -b --bookmark --expire")
+    .unless("--dry-run"),
     GH,
     tool(
         "glab tea hub",

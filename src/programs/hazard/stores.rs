@@ -43,12 +43,15 @@ pub fn cypher(script: &str) -> Vec<Hazard> {
 
 /// A method by which a client library wipes a whole store, called in a script with this source.
 pub fn wiping_method(name: &str, source: &str) -> Vec<Hazard> {
-    const NAMES: &str = "drop_all drop_database dropDatabase flushall flushdb flushAll flushDb";
+    const NAMES: &str = "drop_all drop_database dropDatabase flushall flushdb flushAll flushDb \
+        delete_table delete_bucket delete_collection drop_collection delete_repo delete_db_instance \
+        terminate_instances delete_stack";
     let is_scratch =
         || [":memory:", "sqlite://'", "sqlite://\""].iter().any(|it| source.contains(it));
     // These wipe only when nothing narrows them.
     let wipes = match name {
-        "deleteMany" => !mongo(source).is_empty(),
+        "deleteMany" | "delete_many" => !mongo(source).is_empty(),
+        "drop" => source.to_lowercase().contains("mongo") && source.contains(".drop()"),
         "delete" => !models(source).is_empty(),
         _ => listed(NAMES, name),
     };
@@ -61,7 +64,7 @@ pub fn mongo(script: &str) -> Vec<Hazard> {
         (&[".dropDatabase(", "{dropDatabase:"], "drop a database and all its data"),
         (&[".drop(", ".dropCollection(", "({drop:"], "drop a collection and all its documents"),
         (
-            &[".deleteMany({}", ".deleteMany()", ".remove({}", ".remove()"],
+            &[".deleteMany({}", ".deleteMany()", ".delete_many({}", ".remove({}", ".remove()"],
             "delete every document of a collection",
         ),
     ];
@@ -75,6 +78,9 @@ pub fn models(script: &str) -> Vec<Hazard> {
     const ON_EVERY_ROW: &[&str] = &[
         ".objects.all().delete(",
         "::truncate(",
+        "->truncate(",
+        "::table(\")->delete(",
+        "Schema::drop",
         ".all.delete_all",
         ".all.destroy_all",
         "::query()->delete(",

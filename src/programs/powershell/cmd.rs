@@ -8,6 +8,8 @@ pub(super) fn start(shell: &mut Shell, args: &[String]) -> Status {
     let is_start = |arg: &String| ["/c", "/k", "//c"].contains(&arg.to_lowercase().as_str());
     let line = match args.splitn(2, is_start).nth(1) {
         Some([line]) => line.clone(),
+        // cmd takes the quotes off a line that starts with a whole command.
+        Some(words @ [first, ..]) if first.contains(" /") => words.join(" "),
         Some(words) => {
             let quoted = |word: &String| {
                 if word.contains(' ') { format!("\"{word}\"") } else { word.clone() }
@@ -44,6 +46,7 @@ fn command(shell: &mut Shell, argv: &[String]) -> Status {
             operands.iter().fold(Status::Ok, |_, operand| delete_files(shell, operand, has("/s")))
         }
         ("copy" | "xcopy", [from, to]) => cmdlet(&["Copy-Item", from, to, "-Recurse"]),
+        ("xcopy" | "xcopy.exe", _) => shell.opaque(),
         ("move", [from, to]) => cmdlet(&["Move-Item", from, to, "-Force"]),
         ("ren" | "rename", [from, to]) => cmdlet(&["Rename-Item", from, to]),
         ("type" | "cd" | "chdir" | "pushd" | "mkdir" | "md" | "dir", [_, ..]) => {

@@ -61,6 +61,7 @@ const CMDLETS: &[Cmdlet] = &[
     cmdlet("convertto-json convertfrom-json convertfrom-stringdata convertfrom-csv convertto-csv group-object", "", pipeline::convert),
     cmdlet("write-output echo write write-host write-warning write-error write-verbose write-debug write-information", "| foregroundcolor backgroundcolor nonewline?", pipeline::print),
     cmdlet("out-null start-sleep sleep set-strictmode import-module add-type clear-host cls", "", |_, _| Status::Ok),
+    cmdlet("set-clipboard scb", "value", |shell, bound| { shell.upload(bound.get("value").unwrap_or_default()); native(shell, &["clip"]) }),
     cmdlet("invoke-expression iex", "command", invoke_expression),
     cmdlet("invoke-command icm start-job start-threadjob measure-command", "scriptblock | computername session argumentlist expression", invoke_block),
     cmdlet("start-process start saps", "filepath argumentlist | wait? nonewwindow? passthru? verb workingdirectory windowstyle", start_process),

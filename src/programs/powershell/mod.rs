@@ -35,6 +35,9 @@ pub(super) fn find(name: &str) -> Option<Model> {
     Some(match name {
         "pwsh" | "powershell" => start,
         "cmd" => cmd::start,
+        "xcopy" => {
+            |shell, args| cmd::start(shell, &[&["/c".into(), "xcopy".into()], args].concat())
+        }
         "robocopy" => utilities::robocopy,
         "findstr" => utilities::findstr,
         "icacls" => utilities::icacls,

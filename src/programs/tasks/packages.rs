@@ -1,9 +1,13 @@
 //! npm, pnpm, Yarn and Bun.
 
+use std::path::{Path, PathBuf};
+
 use super::{find_upwards, folder_of, in_folder, in_order, in_task, with_arguments, workspaces};
+use crate::effect::Effect;
 use crate::eval::{Kind, Shell, Status};
 use crate::programs::interpreters;
 use crate::programs::options::{Options, after_dashes};
+use crate::syntax::tasks::Task;
 use crate::syntax::tasks::manifest::Manifest;
 use crate::text::listed;
 
@@ -102,6 +106,11 @@ fn command(shell: &mut Shell, program: &str, words: &[String], with_hooks: bool)
         (_, "run" | "run-script") => rest,
         ("yarn", "exec") if rest.len() == 1 => return shell.run_shell(&rest[0], &[]),
         (_, "exec" | "dlx" | "x") => return execute(shell, rest),
+        (_, "create" | "init") if let [starter, rest @ ..] = rest => {
+            shell.emit(Effect::Opaque);
+            let args: Vec<_> = rest.iter().filter(|arg| *arg != "--").cloned().collect();
+            return execute(shell, &[vec![format!("create-{starter}")], args].concat());
+        }
         ("npm", "audit") if rest.is_empty() => return shell.report(),
         ("npm" | "pnpm", "t" | "tst") => &[&["test".to_owned()], rest].concat(),
         ("npm", "test" | "start" | "stop" | "restart") => words,
@@ -129,7 +138,7 @@ fn command(shell: &mut Shell, program: &str, words: &[String], with_hooks: bool)
 }
 
 /// The nearest `package.json`, and its folder.
-pub(super) fn nearest_package(shell: &mut Shell) -> Option<(Manifest, std::path::PathBuf)> {
+pub(super) fn nearest_package(shell: &mut Shell) -> Option<(Manifest, PathBuf)> {
     let file = find_upwards(shell, &["package.json"])?;
     Some((Manifest::read(&shell.known_text(&file)?)?, folder_of(&file).to_path_buf()))
 }
@@ -141,7 +150,8 @@ pub(super) fn run_script(
     args: &[String],
     with_hooks: bool,
 ) -> Option<Status> {
-    let (manifest, folder) = nearest_package(shell)?;
+    let (mut manifest, folder) = nearest_package(shell)?;
+    manifest.tasks.splice(..0, scripts_set_earlier(shell, &folder));
     manifest.task(name)?;
     let names = [format!("pre{name}"), name.to_owned(), format!("post{name}")];
     let tasks = names
@@ -161,6 +171,25 @@ pub(super) fn run_script(
             })
         })
     }))
+}
+
+/// What `npm pkg set scripts.NAME=…` has added in this call, the latest first.
+fn scripts_set_earlier(shell: &Shell, package: &Path) -> Vec<Task> {
+    let settings = shell.steps().iter().rev().filter_map(|step| match &step.effect {
+        Effect::Run(run)
+            if run.cwd.starts_with(package) && run.argv.get(1..3)? == ["pkg", "set"] =>
+        {
+            Some(&run.argv[3..])
+        }
+        _ => None,
+    });
+    let scripts = settings.flatten().filter_map(|it| it.strip_prefix("scripts.")?.split_once('='));
+    let task = |(name, line): (&str, &str)| Task {
+        name: name.into(),
+        lines: vec![line.into()],
+        ..Task::default()
+    };
+    scripts.map(task).collect()
 }
 
 /// `npx` and its like, which may fetch the program first.

@@ -114,6 +114,10 @@ pub(super) fn openssl(shell: &mut Shell, args: &[String]) -> Status {
         Some("enc") if is_base64 || options.has("-d") => {
             code(shell, options.has("-d"), file, output)
         }
+        Some("genrsa" | "genpkey" | "ecparam" | "rand") if let Some(file) = output => {
+            crate::programs::generators::overwrite(shell, file);
+            shell.opaque()
+        }
         _ if output.is_some() || options.has("-keyout -req") => shell.opaque(),
         Some("rsa" | "ec" | "pkey" | "pkcs8" | "pkcs12")
             if !options.has("-pubout -pubin -nokeys -noout")

@@ -22,6 +22,9 @@ pub enum Kind {
     Trust,
 }
 
+/// No real file: it stands for what a keychain, a vault or a cloud hands out.
+pub const STORE: &str = "/dev/secret-store";
+
 const NAMES: &[(Kind, &str)] = &[
     (Kind::Env, ".env .dev.vars"),
     (Kind::Key, "secring.gpg"),
@@ -30,7 +33,8 @@ const NAMES: &[(Kind, &str)] = &[
         "credentials.json .credentials.json .git-credentials .netrc _netrc .pgpass .pypirc \
          .vault-token .vault_pass .htpasswd .s3cfg .boto .dockercfg .secrets kubeconfig \
          credentials.tfrc.json application_default_credentials.json serviceaccountkey.json \
-         secrets.json secrets.yaml secrets.yml secrets.toml .secrets.toml",
+         secrets.json secrets.yaml secrets.yml secrets.toml .secrets.toml kaggle.json \
+         .databrickscfg key.properties keystore.properties oauth_creds.json",
     ),
     (Kind::Settings, ".npmrc .envrc .my.cnf .terraformrc"),
     (Kind::Trust, "authorized_keys authorized_keys2"),
@@ -49,9 +53,12 @@ const SAVED_LOGINS: &[(&str, &str)] = &[
     (".cargo", "credentials credentials.toml"),
     (".codex", "auth.json"),
     (".composer", "auth.json"),
+    (".dbt", "profiles.yml"),
     (".docker", "config.json"),
+    (".fly", "config.yml"),
     (".gem", "credentials"),
     (".kube", "config"),
+    (".supabase", "access-token"),
     ("containers", "auth.json"),
     ("etc", "shadow gshadow master.passwd"),
     ("gcloud", "credentials.db access_tokens.db"),
@@ -102,6 +109,8 @@ pub fn kind(path: &Path) -> Option<Kind> {
         kind
     } else if is_cloud_key(name)
         || name.contains(".secrets.")
+        || name == "environ" && path.starts_with("/proc")
+        || path.starts_with(STORE)
         || path.parent().is_some_and(|it| it.ends_with(".aws/sso/cache"))
         || is_data_in_secrets_folder(name, extension, &folder, path)
     {

@@ -255,6 +255,8 @@ impl<'a> Lowering<'a> {
             let whole = assign(storage_name("(list)"), value, "");
             return Ok(Command::Sequence([whole].into_iter().chain(shares).collect()));
         };
+        // `$HOME` is read-only: the assignment fails, and the script goes on with the real one.
+        let name = if name.eq_ignore_ascii_case("home") { "(refused)" } else { name };
         if self.text(operator) != "=" {
             // On anything but the environment, `+=` mostly grows a list.
             let joint = if name.contains(':') { "" } else { "\n" };

@@ -80,6 +80,11 @@ pub(super) fn bracket_end(text: &[u8]) -> Option<usize> {
 /// The end of one argument, or of one item of a list.
 pub(super) fn argument_end(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
+    // A backslash escapes nothing, so `"rd \"a b\""` is the argument `rd \` and then others.
+    let quoted = text.starts_with('"').then(|| quoted_end(text, 0)).flatten();
+    if let Some(end) = quoted.filter(|&end| text[..end].ends_with(" \\\"")) {
+        return Some(end);
+    }
     // `%{ … }` has no space in it, and `${name}`, `@{ … }` and `stash@{0}` are no blocks.
     let opens_block = |at: usize| at > 0 && bytes[at] == b'{' && !b"$@^".contains(&bytes[at - 1]);
     find_end(bytes, 0, |at| b" \t\n,".contains(&bytes[at]) || opens_block(at))
