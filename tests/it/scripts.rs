@@ -33,6 +33,7 @@ apart:
 const JUSTFILE: &str = "\
 out := 'dist'
 alias w := wipe
+alias n := ops::nuke
 mod ops
 
 default:
@@ -43,6 +44,19 @@ wipe dir=out:
 
 reset: (wipe 'wip')
     echo done
+
+all: ops::nuke
+
+here:
+    rm -rf {{ if os_family() == 'windows' { 'wip' } else { '' || 'dist' } }}
+
+picky name:
+    rm -rf {{ if name =~ 'a.c' { parent_directory('wip/plan.md') } else { file_stem('dist.zip') } }}
+
+[arg('dir', long)]
+[env('KEEP', 'dist')]
+flagged dir='coverage':
+    rm -rf {{dir}} ./$KEEP/*
 
 snake:
     #!/usr/bin/env python3
@@ -55,6 +69,19 @@ const MISE: &str = "\
 clean = 'rm -rf dist'
 reset = { depends = ['clean', 'de*'], run = 'echo done' }
 deep = { dir = '{{config_root}}/wip', run = ['rm -rf deep'] }
+given = { depends = [{ task = 'clean', args = ['wip'] }] }
+both = { run = [{ tasks = ['clean', 'deep'] }] }
+old = 'rm -rf {{arg(name=\"dir\", default=\"dist\")}}'
+
+[tasks.wipe]
+usage = '''
+arg \"[dir]\" default=\"dist\"
+flag \"-a --also <more>\"
+'''
+run = 'rm -rf ./$usage_dir/* {{usage.also}}'
+
+[task_config]
+includes = ['mise-tasks', 'more.toml']
 ";
 
 fn with_tasks() -> Sandbox {
@@ -72,6 +99,9 @@ fn with_tasks() -> Sandbox {
         ("ops.just", "nuke:\n  git reset --hard\n"),
         ("mise.toml", MISE),
         ("mise-tasks/db/drop", "#!/bin/sh\nrm dev.sqlite3\n"),
+        ("mise-tasks/fresh.py", "#!/usr/bin/env python3\n#MISE depends=['db:*']\n"),
+        ("mise.ci.toml", "tasks.clean = 'git clean -fd'\n"),
+        ("more.toml", "drafts = 'rm -rf wip'\n"),
         ("deno.json", &deno.to_string()),
         ("composer.json", &composer.to_string()),
         ("mono/package.json", &root.to_string()),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{find_upwards, folder_of, in_folder, in_order, in_task, run_line};
+use super::{find_above, find_upwards, folder_of, in_folder, in_order, in_task, run_line};
 use crate::eval::{Shell, Status};
 use crate::programs::options::Options;
 use crate::syntax::is_name;
@@ -13,8 +13,8 @@ use crate::{limits, os};
 const NAMES: [&str; 4] = ["justfile", "Justfile", ".justfile", "JUSTFILE"];
 
 pub(super) fn just(shell: &mut Shell, args: &[String]) -> Status {
-    const VALUED: &str =
-        "-f --justfile -d --working-directory --color --shell --dotenv-path -s --show";
+    const VALUED: &str = "-f --justfile -d --working-directory --color --shell --shell-arg -E --dotenv-path \
+        --dotenv-filename --tempdir -s --show";
     const LISTINGS: &str = "-l --list --summary -s --show --dump --evaluate --variables --groups \
         -n --dry-run -h --help -V --version";
     let mut args = args.to_vec();
@@ -34,7 +34,16 @@ pub(super) fn just(shell: &mut Shell, args: &[String]) -> Status {
         words = &words[1..];
     }
     let named = options.value("-f --justfile").map(|name| shell.path(name));
-    let file = named.or_else(|| find_upwards(shell, &NAMES));
+    // In `just docs/build`, the search for the file starts in `docs`.
+    let mut words = words.to_vec();
+    let place = words.first().and_then(|word| word.rsplit_once('/'));
+    let file = match place.map(|(folder, name)| (shell.path(folder), name.to_owned())) {
+        Some((folder, name)) => {
+            words.splice(..1, Some(name).filter(|name| !name.is_empty()));
+            find_above(shell, &folder, &NAMES)
+        }
+        None => named.or_else(|| find_upwards(shell, &NAMES)),
+    };
     let Some(file) = file.filter(|_| !options.has("--fmt --init --edit --choose -c --command"))
     else {
         return shell.opaque();
@@ -45,7 +54,7 @@ pub(super) fn just(shell: &mut Shell, args: &[String]) -> Status {
         started_in: shell.cwd().to_path_buf(),
         with_needs: !options.has("--no-deps"),
     };
-    call.run_file(shell, &file, folder.as_deref(), words)
+    call.run_file(shell, &file, folder.as_deref(), &words)
 }
 
 struct Call<'a> {
@@ -66,6 +75,9 @@ impl Call<'_> {
         in_folder(shell, folder.unwrap_or(folder_of(path)), |shell| {
             shell.set_var("OLDPWD", os::to_text(&self.started_in));
             let mut file = Justfile::read(&text, shell);
+            if file.is_set("dotenv-load") {
+                shell.load_env_file(".env");
+            }
             self.overrides.iter().for_each(|(name, value)| file.set(name, value));
             let (mut status, mut done) = (Status::Ok, HashSet::new());
             if let Some(recipe) = file.default_recipe().filter(|_| words.is_empty()) {
@@ -94,6 +106,7 @@ impl Call<'_> {
         name: &str,
         rest: &[String],
     ) -> Option<Status> {
+        let name = file.unaliased(name);
         let (module, inner) =
             name.split_once("::").map_or((name, None), |(module, inner)| (module, Some(inner)));
         let given = file.modules.get(module)?.clone();
@@ -130,7 +143,9 @@ impl Call<'_> {
         let mut others = |shell: &mut Shell, calls: &[Vec<String>]| {
             in_order(calls.iter().filter(|_| self.with_needs), |call| match file.recipe(&call[0]) {
                 Some(recipe) => self.run_recipe(shell, file, recipe, &call[1..], done),
-                None => shell.opaque(),
+                None => self
+                    .run_module(shell, file, &call[0], &call[1..])
+                    .unwrap_or_else(|| shell.opaque()),
             })
         };
         let before = others(shell, &invocation.before);

@@ -66,7 +66,11 @@ impl Surroundings for Shell<'_> {
 
 /// The nearest file with one of these names, here or above.
 fn find_upwards(shell: &Shell, names: &[&str]) -> Option<PathBuf> {
-    let mut files = shell.cwd().ancestors().flat_map(|up| names.iter().map(|name| up.join(name)));
+    find_above(shell, shell.cwd(), names)
+}
+
+fn find_above(shell: &Shell, folder: &Path, names: &[&str]) -> Option<PathBuf> {
+    let mut files = folder.ancestors().flat_map(|up| names.iter().map(|name| up.join(name)));
     files.find(|file| shell.world.exists(file))
 }
 

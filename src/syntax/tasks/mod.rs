@@ -18,6 +18,8 @@ pub struct Task {
     /// Where it runs, if not beside its file.
     pub dir: Option<String>,
     pub environment: Vec<(String, String)>,
+    /// mise's description of the arguments.
+    pub usage: String,
 }
 
 /// What a Makefile or a justfile can ask of the world while it is read. The defaults know nothing.

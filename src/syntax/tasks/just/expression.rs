@@ -50,9 +50,8 @@ impl<'a> Tokens<'a> {
                 }
                 _ if first.is_whitespace() => {}
                 _ if first.is_alphanumeric() || first == '_' => {
-                    let is_end = |c: char| !c.is_alphanumeric() && c != '_' && c != '-';
                     let word;
-                    (word, rest) = text.split_at(text.find(is_end).unwrap_or(text.len()));
+                    (word, rest) = text.split_at(name_length(text));
                     tokens.push_back(Token::Word(word));
                 }
                 _ => {
@@ -108,6 +107,11 @@ impl<'a> Tokens<'a> {
             parts.push(self.value());
             if self.eat("/") {
                 parts.push(slash());
+            } else if let Some(operator) = ["||", "&&"].into_iter().find(|it| self.eat(it)) {
+                return Expression::Call(
+                    operator.into(),
+                    vec![Expression::Joined(parts), self.value()],
+                );
             } else if !self.eat("+") {
                 return Expression::Joined(parts);
             }
@@ -135,6 +139,9 @@ impl<'a> Tokens<'a> {
             Some(Token::Word(name)) if self.eat("(") => {
                 Expression::Call(name.to_owned(), self.arguments())
             }
+            Some(Token::Word(prefix @ ("x" | "f"))) if let Some(text) = self.string() => {
+                Expression::Call(prefix.to_owned(), vec![Expression::Text(text)])
+            }
             Some(Token::Word(name)) => Expression::Variable(name.to_owned()),
             Some(Token::Mark('(' | '{')) => {
                 let inside = self.expression();
@@ -149,14 +156,29 @@ impl<'a> Tokens<'a> {
 
     fn conditional(&mut self) -> Expression {
         let left = self.expression();
-        let is_negated = self.eat("!=") || self.eat("!~");
-        let _ = self.eat("==") || self.eat("=~");
-        let (right, then) = (self.expression(), self.value());
+        let operator = ["==", "!=", "=~", "!~"].into_iter().find(|it| self.eat(it)).unwrap_or("");
+        let (right, then, is_negated) =
+            (self.expression(), self.value(), operator.starts_with('!'));
+        let [left, right] = match operator.ends_with('~') {
+            true => {
+                [Expression::Call("=~".into(), vec![left, right]), Expression::Text("true".into())]
+            }
+            false => [left, right],
+        };
         self.word();
         let otherwise = self.value();
         let (same, different) = if is_negated { (otherwise, then) } else { (then, otherwise) };
         Expression::IfEqual(Box::new([left, right, same, different]))
     }
+}
+
+/// A name may be a path through modules, such as `db::reset`.
+fn name_length(text: &str) -> usize {
+    let is_end = |&(at, c): &(usize, char)| match c {
+        ':' => !text[at..].starts_with("::") && !text[..at].ends_with(':'),
+        _ => !c.is_alphanumeric() && c != '_' && c != '-',
+    };
+    text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at)
 }
 
 /// The inside of the string that `text` starts with, and what follows it.

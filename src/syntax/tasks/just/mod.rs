@@ -4,6 +4,7 @@ mod expression;
 mod read;
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use super::{DEEPEST, LONGEST_TEXT, Surroundings, Task};
 use expression::Expression;
@@ -56,7 +57,7 @@ pub struct Invocation {
 impl Justfile {
     pub fn read(text: &str, around: &mut dyn Surroundings) -> Self {
         let mut file = Self::default();
-        file.add(text, around, 0);
+        file.add(text, around, Path::new(""), 0);
         file
     }
 
@@ -66,8 +67,11 @@ impl Justfile {
     }
 
     pub fn recipe(&self, name: &str) -> Option<&Recipe> {
-        let name = self.aliases.get(name).map_or(name, String::as_str);
-        self.recipes.iter().find(|recipe| recipe.name == name)
+        self.recipes.iter().find(|recipe| recipe.name == self.unaliased(name))
+    }
+
+    pub fn unaliased<'a>(&'a self, name: &'a str) -> &'a str {
+        self.aliases.get(name).map_or(name, String::as_str)
     }
 
     pub fn default_recipe(&self) -> Option<&Recipe> {
@@ -83,6 +87,9 @@ impl Justfile {
     ) -> Invocation {
         let mut scope = Scope { file: self, around, values: HashMap::new(), depth: 0 };
         let mut exported: Vec<_> = self.exported.iter().collect();
+        // Options are taken to come in the order of their parameters.
+        let is_value = |arg: &&String| !recipe.has_options() || !arg.starts_with('-');
+        let args: Vec<_> = args.iter().filter(is_value).cloned().collect();
         for (index, parameter) in recipe.parameters.iter().enumerate() {
             let value = match (args.get(index), &parameter.default) {
                 (Some(_), _) if parameter.is_variadic => args[index..].join(" "),
@@ -108,6 +115,9 @@ impl Justfile {
             environment: exported
                 .iter()
                 .map(|&name| (name.clone(), scope.variable(name)))
+                .chain(recipe.attributes.iter().filter_map(|(name, value)| {
+                    Some((name.strip_prefix("env ")?.to_owned(), value.clone()))
+                }))
                 .collect(),
             is_positional: self.is_set("positional-arguments")
                 || recipe.attributes.contains_key("positional-arguments"),
@@ -126,7 +136,7 @@ impl Justfile {
         tasks.collect()
     }
 
-    fn is_set(&self, setting: &str) -> bool {
+    pub fn is_set(&self, setting: &str) -> bool {
         self.settings.get(setting).is_some_and(|value| value != "false")
     }
 }
@@ -135,7 +145,15 @@ impl Recipe {
     /// How many of the words that follow its name are its arguments.
     pub fn takes(&self, available: usize) -> usize {
         let is_variadic = self.parameters.iter().any(|parameter| parameter.is_variadic);
-        if is_variadic { available } else { available.min(self.parameters.len()) }
+        if is_variadic || self.has_options() {
+            available
+        } else {
+            available.min(self.parameters.len())
+        }
+    }
+
+    fn has_options(&self) -> bool {
+        self.attributes.contains_key("arg")
     }
 
     fn lines(&self) -> Vec<String> {
@@ -223,6 +241,28 @@ impl Scope<'_> {
             ("justfile_dir" | "source_dir", _) => self.around.absolute("."),
             ("invocation_dir" | "invocation_dir_native", _) => self.around.variable("OLDPWD")?,
             ("home_dir", _) => self.around.variable("HOME")?,
+            ("justfile", _) => self.around.absolute("justfile"),
+            ("os", _) => std::env::consts::OS.to_owned(),
+            ("os_family", _) => std::env::consts::FAMILY.to_owned(),
+            ("||", [first, second]) => if first.is_empty() { second } else { first }.clone(),
+            ("&&", [first, second]) => if first.is_empty() { first } else { second }.clone(),
+            ("=~", [text, pattern]) if self.around.is_known(text) => {
+                regex_lite::Regex::new(pattern).ok()?.is_match(text).to_string()
+            }
+            ("f", [text]) => self.interpolate(text),
+            ("x", [text]) if !text.contains([' ', ';', '(', '`']) => {
+                self.around.output(&format!("printf %s {text}"))
+            }
+            ("shell", [code, args @ ..]) => {
+                let words = crate::text::quote_all(&[&[code.clone(), code.clone()], args].concat());
+                self.around.output(&format!("sh -c {words}")).trim_end().to_owned()
+            }
+            ("parent_dir", [path]) => Path::new(path).parent()?.to_str()?.to_owned(),
+            ("file_name", [path]) => Path::new(path).file_name()?.to_str()?.to_owned(),
+            ("file_stem", [path]) => Path::new(path).file_stem()?.to_str()?.to_owned(),
+            ("uppercase", [text]) => text.to_uppercase(),
+            ("lowercase", [text]) => text.to_lowercase(),
+            ("trim_end_match", [text, end]) => text.strip_suffix(end).unwrap_or(text).to_owned(),
             ("just_executable", _) => "just".to_owned(),
             ("env" | "env_var" | "env_var_or_default", [name, default @ ..]) => {
                 self.around.variable(name).or_else(|| default.first().cloned())?

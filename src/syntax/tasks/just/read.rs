@@ -1,6 +1,7 @@
 //! The items of a justfile: settings, variables, imports and recipes.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use super::expression::Tokens;
 use super::{Justfile, Parameter, Recipe};
@@ -10,7 +11,13 @@ const DEEPEST_IMPORT: usize = 4;
 const SYSTEMS: [&str; 4] = ["unix", "linux", "macos", "windows"];
 
 impl Justfile {
-    pub(super) fn add(&mut self, mut text: &str, around: &mut dyn Surroundings, depth: usize) {
+    pub(super) fn add(
+        &mut self,
+        mut text: &str,
+        around: &mut dyn Surroundings,
+        folder: &Path,
+        depth: usize,
+    ) {
         let (mut attributes, mut imports) = (HashMap::new(), Vec::new());
         while !text.is_empty() {
             let mut tokens;
@@ -31,8 +38,9 @@ impl Justfile {
             }
         }
         for path in imports.iter().filter(|_| depth < DEEPEST_IMPORT) {
-            if let Some(imported) = around.file(path) {
-                self.add(&imported, around, depth + 1);
+            let path = folder.join(path);
+            if let Some(imported) = around.file(&path.to_string_lossy()) {
+                self.add(&imported, around, path.parent().unwrap_or(folder), depth + 1);
             }
         }
     }
@@ -75,7 +83,11 @@ fn read_attributes(tokens: &mut Tokens, attributes: &mut HashMap<String, String>
         match tokens.word() {
             Some(name) => {
                 let _ = tokens.eat("(") || tokens.eat(":");
-                attributes.insert(name.to_owned(), tokens.string().unwrap_or_default());
+                let first = tokens.string().unwrap_or_default();
+                match (name == "env" && tokens.eat(",")).then(|| tokens.string()).flatten() {
+                    Some(value) => attributes.insert(format!("env {first}"), value),
+                    None => attributes.insert(name.to_owned(), first),
+                };
             }
             None => tokens.skip(),
         }
