@@ -1,11 +1,15 @@
 //! Recognises live credentials in text, by the formats that providers give their keys.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use memchr::memmem;
 
 /// What issued it, how it starts, and the least and most characters that follow.
 type Format = (&'static str, &'static str, usize, usize);
+
+/// No token is shorter.
+const SHORTEST: usize = 20;
 
 const FORMATS: &[Format] = &[
     ("an AWS access key", "AKIA", 16, 16),
@@ -80,11 +84,31 @@ pub struct Credential<'a> {
 pub fn find(text: &str) -> Vec<Credential<'_>> {
     let plain = FORMATS.iter().map(|format| (format, b'_'));
     let formats = plain.chain(JOINED_FORMATS.iter().map(|(format, joint)| (format, *joint)));
-    let tokens = formats.flat_map(|(format, joint)| {
-        let starts = memmem::find_iter(text.as_bytes(), format.1);
-        starts.filter_map(move |start| token_at(text, start, format, joint))
+    let starts = long_words(text.as_bytes()).flatten().filter(|&start| starts_word(text, start));
+    let tokens = starts.flat_map(|start| {
+        formats.clone().filter_map(move |(format, joint)| token_at(text, start, format, joint))
     });
     tokens.chain(private_keys(text)).collect()
+}
+
+/// For each run of bytes that could hold a token, where in it one could start. Most of a text is
+/// jumped over unread.
+fn long_words(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let belongs = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'..=b'/');
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        while let Some(gap) = text.get(next..next + SHORTEST)?.iter().rposition(|it| !belongs(it)) {
+            next += gap + 1;
+        }
+        let start = next;
+        next += text[start..].iter().take_while(|it| belongs(it)).count();
+        Some(start..next - SHORTEST + 1)
+    })
+}
+
+fn starts_word(text: &str, start: usize) -> bool {
+    let before = &text.as_bytes()[..start];
+    !before.last().is_some_and(u8::is_ascii_alphanumeric) || before.ends_with(b"\\n")
 }
 
 /// `text` with each credential blanked out.
@@ -94,11 +118,10 @@ pub fn mask(text: &str) -> String {
 
 fn token_at<'a>(text: &'a str, start: usize, format: &Format, joint: u8) -> Option<Credential<'a>> {
     let &(kind, prefix, least, most) = format;
-    let before = &text.as_bytes()[..start];
-    if before.last().is_some_and(u8::is_ascii_alphanumeric) && !before.ends_with(b"\\n") {
+    if text.as_bytes()[start] != prefix.as_bytes()[0] {
         return None;
     }
-    let rest = &text[start + prefix.len()..];
+    let rest = text[start..].strip_prefix(prefix)?;
     let belongs = |byte: &u8| byte.is_ascii_alphanumeric() || [b'_', b'-', joint].contains(byte);
     let length = rest.bytes().take(most + 1).take_while(belongs).count();
     let value = &text[start..start + prefix.len() + length];
@@ -155,6 +178,17 @@ mod tests {
                 "{prefix}"
             );
             assert!(!kinds(&format!("{prefix}{}", noise(least - 1))).contains(&kind), "{prefix}");
+        }
+    }
+
+    #[test]
+    fn a_token_is_found_wherever_it_stands() {
+        let token = format!("AKIA{}", noise(16));
+        for lead in ["", "é", "key=", "a/b/", "x_", "line\\n"] {
+            for padding in 0..45 {
+                let text = format!("{} {lead}{token}", &"one two ".repeat(6)[..padding]);
+                assert_eq!(mask(&text), text.replace(&token, "***"));
+            }
         }
     }
 

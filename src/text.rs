@@ -49,9 +49,10 @@ pub fn listed(list: &str, word: &str) -> bool {
     // Every command is looked up in many lists, and this is far quicker than splitting them.
     let (list, word) = (list.as_bytes(), word.as_bytes());
     let is_at = |start: usize| {
-        let after = list[start..].strip_prefix(word);
+        let end = start + word.len();
         (start == 0 || list[start - 1] == b' ')
-            && after.is_some_and(|after| after.first().is_none_or(|&next| next == b' '))
+            && (end == list.len() || (end < list.len() && list[end] == b' '))
+            && list[start..end] == *word
     };
     word.first().is_some_and(|&first| memchr::memchr_iter(first, list).any(is_at))
         && !word.contains(&b' ')
