@@ -23,7 +23,8 @@ pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result
 #[derive(Debug)]
 pub struct Running {
     child: Child,
-    deadline: Instant,
+    /// Counted from when the answer is wanted.
+    timeout: Duration,
     has_ended: bool,
 }
 
@@ -39,13 +40,14 @@ impl Running {
     }
 
     pub fn finish(mut self, input: &[u8]) -> io::Result<Output> {
-        converse(&mut self.child, input, self.deadline).inspect(|_| self.has_ended = true)
+        converse(&mut self.child, input, Instant::now() + self.timeout)
+            .inspect(|_| self.has_ended = true)
     }
 
     fn spawn(command: &mut Command, timeout: Duration) -> io::Result<Self> {
         os::start_own_group(command);
         let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        Ok(Self { child, deadline: Instant::now() + timeout, has_ended: false })
+        Ok(Self { child, timeout, has_ended: false })
     }
 }
 

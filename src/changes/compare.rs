@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::look::Look;
 use super::reach::{Kind, Reach};
-use super::reader::may_have_changed_since;
+use super::reader::{Known, may_have_changed_since};
 use super::{Change, ChangeKind, Earlier};
 use crate::os::Stamp;
 use crate::repo::Repo;
@@ -41,7 +41,10 @@ impl<'a> Comparison<'a> {
         let listed: Vec<_> = before.files.keys().map(|path| Some(find(path)?.1)).collect();
         let unlisted = before.files.keys().zip(&listed).filter(|(_, listed)| listed.is_none());
         let unlisted: Vec<_> = unlisted.map(|(path, _)| &**path).collect();
-        let mut on_disk = look.reader.read(&unlisted, Some(before), &|_| false).into_iter();
+        let mut on_disk = look
+            .reader
+            .read(&unlisted, Some(Known { tree: before, unchanged: &[] }), &|_| false)
+            .into_iter();
         let mut differences = Vec::new();
         for ((path, was), listed) in before.files.iter().zip(listed) {
             let now = listed.map_or_else(|| on_disk.next().flatten(), |entry| entry.file);

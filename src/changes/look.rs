@@ -1,14 +1,14 @@
 //! One look at all the work that a call can reach.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use litemap::LiteMap;
 
+use super::head_start::Checked;
 use super::reach::{Kind, Reach};
-use super::reader::Reader;
+use super::reader::{Known, Reader};
 use super::walk::{self, MOST_FILES_IN_A_FOLDER};
 use crate::context::Context;
 use crate::paths::Name;
@@ -49,7 +49,12 @@ struct Listed {
 
 impl Look<'_> {
     /// The first look. `latest` names the trees whose stamps can be trusted.
-    pub fn everywhere(&mut self, latest: &BTreeMap<Name, Digest>) -> Vec<Tree> {
+    pub fn everywhere(
+        &mut self,
+        latest: &BTreeMap<Name, Digest>,
+        mut checked: Option<Checked>,
+    ) -> Vec<Tree> {
+        self.reader.started = checked.as_ref().map_or(self.reader.started, |it| it.started);
         let (mut trees, mut seen) = (Vec::<Tree>::new(), BTreeSet::new());
         let mut roots = self.first_roots();
         let mut targets = self.reach.targets.iter();
@@ -63,11 +68,19 @@ impl Look<'_> {
             if !seen.insert(root.clone()) {
                 continue;
             }
-            let store = self.reader.store;
-            let earlier = LazyCell::new(|| store.read_tree(*latest.get(&*root)?).ok());
-            let Some((mut tree, inner)) = self.at(&root, kind, &|| earlier.as_ref()) else {
-                continue;
+            self.begin_status(&root, kind);
+            let digest = latest.get(&*root).copied();
+            let earlier = match checked.take_if(|it| Some(it.digest) == digest) {
+                Some(checked) => Some((checked.tree, checked.unchanged)),
+                None => {
+                    digest.and_then(|digest| self.reader.store.read_tree(digest).ok()).map(|tree| {
+                        let unchanged = self.reader.unchanged_in(&tree);
+                        (tree, unchanged)
+                    })
+                }
             };
+            let known = earlier.as_ref().map(|(tree, unchanged)| Known { tree, unchanged });
+            let Some((mut tree, inner)) = self.at(&root, kind, known) else { continue };
             let inner = inner.into_iter().filter(|inner| self.is_within_reach(inner));
             roots.extend(inner.map(|inner| (inner, TreeKind::Checkout)));
             if let Some(repo) = self.cx.repos.at(&root).filter(|_| kind == TreeKind::Checkout) {
@@ -78,7 +91,7 @@ impl Look<'_> {
                 }
                 roots.extend(endangered.into_iter().map(|path| (path, TreeKind::GitData)));
             }
-            if LazyCell::get(&earlier).is_some_and(|was| was.as_ref() == Some(&tree)) {
+            if known.is_some_and(|known| *known.tree == tree) {
                 self.unchanged.push(tree.root.clone());
             }
             trees.push(tree);
@@ -87,21 +100,29 @@ impl Look<'_> {
 
     /// The second look at one tree. A checkout that is gone or broken yields no files.
     pub fn again(&mut self, earlier: &Tree) -> Tree {
-        let looked = (earlier.kind != TreeKind::GitData)
-            .then(|| self.at(&earlier.root, earlier.kind, &|| Some(earlier)));
+        let looked = (earlier.kind != TreeKind::GitData).then(|| {
+            self.begin_status(&earlier.root, earlier.kind);
+            let unchanged = &self.reader.unchanged_in(earlier);
+            self.at(&earlier.root, earlier.kind, Some(Known { tree: earlier, unchanged }))
+        });
         let empty = || Tree { root: earlier.root.clone(), ..Tree::default() };
         looked.flatten().map_or_else(empty, |(tree, _)| tree)
+    }
+
+    fn begin_status(&self, root: &Path, kind: TreeKind) {
+        if let Some(repo) = self.cx.repos.at(root).filter(|_| kind == TreeKind::Checkout) {
+            repo.begin_status();
+        }
     }
 
     fn first_roots(&self) -> VecDeque<(PathBuf, TreeKind)> {
         let (cx, project) = (self.cx, &self.cx.project);
         let works_in_project = cx.checkout_of(&cx.origin.cwd).is_some();
         let places = (!works_in_project).then_some(&project.root).into_iter();
-        // A repository of dotfiles would make the whole home folder untracked work.
         let repos = places
             .chain(self.reach.places())
             .filter_map(|place| cx.repos.containing(place))
-            .filter(|repo| !cx.home.starts_with(&repo.root) && !cx.is_temporary(&repo.root));
+            .filter(|repo| is_covered(cx, repo));
         let mut roots: VecDeque<_> =
             repos.map(|repo| (repo.root.clone(), TreeKind::Checkout)).collect();
         if project.repo.is_none() && project.configured && !cx.home.starts_with(&project.root) {
@@ -145,15 +166,15 @@ impl Look<'_> {
         parts.filter(|path| path.exists()).map(|path| path.0.clone()).collect()
     }
 
-    /// One tree, and the tops of the checkouts inside it. `earlier` is fetched while git works.
-    fn at<'t>(
+    /// One tree, and the tops of the checkouts inside it.
+    fn at(
         &mut self,
         root: &Path,
         kind: TreeKind,
-        earlier: &dyn Fn() -> Option<&'t Tree>,
+        known: Option<Known>,
     ) -> Option<(Tree, Vec<PathBuf>)> {
         let mut tree = Tree { root: root.into(), kind, ..Tree::default() };
-        let mut listed = Listed::default();
+        let (mut listed, earlier) = (Listed::default(), known.map(|known| known.tree));
         let repo = self.cx.repos.at(root).filter(|_| kind == TreeKind::Checkout);
         match kind {
             TreeKind::Checkout => {
@@ -163,10 +184,9 @@ impl Look<'_> {
             TreeKind::Files => listed.add_below(self.cx, root, Standing::Untracked),
             TreeKind::GitData => listed.add(walk::git_data_below(root), Standing::Ignored),
         }
-        let earlier = earlier();
         let too_large =
             listed.too_large.into_iter().map(|folder| (Name(folder), uncovered_folder()));
-        tree.files = self.read(listed.files, earlier);
+        tree.files = self.read(listed.files, known);
         tree.files.extend(too_large);
         tree.folder_modes = unusual_folder_modes(&tree);
         if let Some(repo) = repo
@@ -180,11 +200,11 @@ impl Look<'_> {
     fn read(
         &mut self,
         mut listed: Vec<(PathBuf, Facts)>,
-        earlier: Option<&Tree>,
+        known: Option<Known>,
     ) -> LiteMap<Name, Entry> {
         listed.sort_by(|a, b| paths::order(&a.0, &b.0));
         let paths: Vec<&Path> = listed.iter().map(|(path, _)| &**path).collect();
-        let files = self.reader.read(&paths, earlier, &|path| self.reach.foresees(path));
+        let files = self.reader.read(&paths, known, &|path| self.reach.foresees(path));
         let mut entries = LiteMap::with_capacity(listed.len());
         for ((path, (standing, staged)), file) in listed.into_iter().zip(files) {
             if (file.is_some() || standing.is_tracked())
@@ -197,18 +217,14 @@ impl Look<'_> {
         entries
     }
 
-    fn list_checkout<'t>(
+    fn list_checkout(
         &mut self,
         repo: &Repo,
         tree: &mut Tree,
         listed: &mut Listed,
-        earlier: &dyn Fn() -> Option<&'t Tree>,
+        earlier: Option<&Tree>,
     ) -> Result<(), GitError> {
-        let status = repo.status_while(|| {
-            if let Some(tree) = earlier() {
-                self.reader.check_ahead(tree, &|path| self.reach.foresees(path));
-            }
-        })?;
+        let status = repo.status()?;
         (tree.head, tree.tips) = (status.head.clone(), repo.tips()?);
         tree.common_dir = Some(repo.common_dir.as_path().into());
         listed.checkouts.clone_from(&status.nested);
@@ -222,7 +238,7 @@ impl Look<'_> {
         let untracked = untracked.filter(|path| !rebuildable::is_configured(self.cx, path));
         listed.add_untracked(&repo.root, untracked.cloned().collect());
         for path in &status.ignored {
-            if earlier().is_some_and(|tree| tree.files.contains_key(&**path))
+            if earlier.is_some_and(|tree| tree.files.contains_key(&**path))
                 || !rebuildable::is_rebuildable(self.cx, path)
             {
                 listed.add_below(self.cx, path, Standing::Ignored);
@@ -296,6 +312,11 @@ impl Listed {
             }
         }
     }
+}
+
+/// A repository of dotfiles would make the whole home folder untracked work.
+pub fn is_covered(cx: &Context, repo: &Repo) -> bool {
+    !cx.home.starts_with(&repo.root) && !cx.is_temporary(&repo.root)
 }
 
 /// [`Path::parent`] for telling siblings apart, without the cost of parsing.

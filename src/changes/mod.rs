@@ -3,6 +3,7 @@
 
 mod compare;
 mod edit;
+mod head_start;
 mod look;
 mod lost;
 mod notice;
@@ -14,6 +15,7 @@ mod walk;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+pub use head_start::HeadStart;
 pub use notice::{Notice, Repaired};
 use reach::Reach;
 use shell::Looks;
@@ -77,19 +79,31 @@ impl Change {
     }
 }
 
+/// Begins the first look, if the call is one that gets a snapshot.
+pub fn head_start(cx: &Context, call: &ToolCall, steps: &[Step]) -> Option<HeadStart> {
+    let is_shell = matches!(call.action, Action::Shell { .. });
+    (is_shell && cx.session.is_some() && !effect::is_read_only(steps)).then(|| HeadStart::new(cx))
+}
+
 /// Takes the first look, for a call that may run. `findings` is what the guard foresaw.
-pub fn before(cx: &Context, call: &ToolCall, steps: &[Step], findings: &[Finding]) -> Result<()> {
+pub fn before(
+    cx: &Context,
+    call: &ToolCall,
+    steps: &[Step],
+    findings: &[Finding],
+    head_start: Option<HeadStart>,
+) -> Result<()> {
     let Some(session) = &cx.session else { return Ok(()) };
     let views =
         steps.iter().filter(|step| step.reachable).try_for_each(|step| match &step.effect {
             Effect::View { path } => session.note_seen(step.host.as_deref(), path),
             _ => Ok(()),
         });
-    let look = match &call.action {
-        Action::Edit(edit) => edit::before(cx, session, edit),
-        Action::Shell { command, .. } if !effect::is_read_only(steps) => {
-            let store = &Store::of(cx);
-            Looks { cx, store }.before(&call.id, command, Reach::of(cx, steps, findings))
+    let look = match (&call.action, head_start) {
+        (Action::Edit(edit), _) => edit::before(cx, session, edit),
+        (Action::Shell { command, .. }, Some(HeadStart { store, checked })) => {
+            let reach = Reach::of(cx, steps, findings);
+            Looks { cx, store: &store }.before(&call.id, command, reach, checked)
         }
         _ => Ok(()),
     };

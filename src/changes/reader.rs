@@ -6,6 +6,8 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::SNAPSHOT;
+use crate::context::Context;
 use crate::limits;
 use crate::os::{self, Stamp};
 use crate::paths::Name;
@@ -18,9 +20,8 @@ const BYTES_PER_FILE: u64 = 32 << 10;
 const MOST_THREADS: usize = 4;
 /// The stored copies that one look checks for damage, besides urgent ones. Others get their turn.
 const MOST_CHECKED: usize = 256;
-
-/// Whether the call names a file, which is then saved first and its stored copy always checked.
-type IsUrgent<'a> = &'a dyn Fn(&Path) -> bool;
+/// A slow disk must not use up the time that the guard has for its verdict.
+const MOST_TIME_AHEAD: Duration = Duration::from_millis(300);
 
 pub struct Reader<'a> {
     pub store: &'a Store,
@@ -30,10 +31,15 @@ pub struct Reader<'a> {
     pub started: i64,
     deadline: Instant,
     room: u64,
-    /// By their index in an earlier tree, the files that were found unchanged while git was at work.
-    unchanged: Vec<Option<File>>,
     /// The first time that the store could not be written.
     pub failure: Option<io::Error>,
+}
+
+/// An earlier tree, and what [`Reader::unchanged_in`] has said of it.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    pub tree: &'a Tree,
+    pub unchanged: &'a [Option<File>],
 }
 
 /// A file whose contents are yet to be stored.
@@ -44,14 +50,13 @@ struct Unread<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(store: &'a Store, keeps_contents: bool) -> Self {
+    pub fn new(cx: &Context, store: &'a Store) -> Self {
         Self {
             store,
-            keeps_contents,
+            keeps_contents: cx.is_on(&SNAPSHOT),
             started: snapshots::now_ns(),
             deadline: Instant::now() + limits::WORK,
             room: store.bounds.snapshot_bytes(),
-            unchanged: Vec::new(),
             failure: None,
         }
     }
@@ -60,14 +65,18 @@ impl<'a> Reader<'a> {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    /// Checks the files of an earlier look, since the next [`Self::read`] will want most of them.
-    pub fn check_ahead(&mut self, earlier: &Tree, is_urgent: IsUrgent) {
+    /// Each file of an earlier look that is still as it was. It is worked out while git is at work.
+    pub fn unchanged_in(&self, earlier: &Tree) -> Vec<Option<File>> {
         let check = |(index, (path, was)): (usize, (&Name, &Entry))| {
-            let is_checked = || self.is_turn_of(index, earlier) || is_urgent(path);
             let known = was.file.filter(|was| was.contents.is_ok())?;
-            self.as_it_is(path, Some(known), is_checked).filter(|file| file.contents.is_ok())
+            let file = self.as_it_is(path, Some(known), self.is_turn_of(index, earlier))?;
+            file.contents.is_ok().then_some(file)
         };
-        self.unchanged = earlier.files.iter().enumerate().map(check).collect();
+        let deadline = Instant::now() + MOST_TIME_AHEAD;
+        let mut unchanged = Vec::with_capacity(earlier.files.len());
+        let in_time = earlier.files.iter().enumerate().take_while(|_| Instant::now() < deadline);
+        unchanged.extend(in_time.map(check));
+        unchanged
     }
 
     /// Each of the sorted paths as it is now, or `None` where there is no file or symlink. Where
@@ -75,16 +84,18 @@ impl<'a> Reader<'a> {
     pub fn read(
         &mut self,
         paths: &[&Path],
-        earlier: Option<&Tree>,
-        is_urgent: IsUrgent,
+        known: Option<Known>,
+        is_urgent: &dyn Fn(&Path) -> bool,
     ) -> Vec<Option<File>> {
         let nothing = Tree::default();
-        let earlier = earlier.unwrap_or(&nothing);
-        let (unchanged, mut find) = (std::mem::take(&mut self.unchanged), earlier.finder());
+        let Known { tree: earlier, unchanged } =
+            known.unwrap_or(Known { tree: &nothing, unchanged: &[] });
+        let mut find = earlier.finder();
         let look_at = |&path: &&Path| {
-            let Some((index, was)) = find(path) else { return self.as_it_is(path, None, || true) };
-            let is_checked = || self.is_turn_of(index, earlier) || is_urgent(path);
-            let ahead = unchanged.get(index).copied().flatten();
+            let Some((index, was)) = find(path) else { return self.as_it_is(path, None, true) };
+            let is_turn = self.is_turn_of(index, earlier);
+            let is_checked = is_turn || is_urgent(path);
+            let ahead = unchanged.get(index).copied().flatten().filter(|_| is_turn == is_checked);
             ahead.or_else(|| self.as_it_is(path, was.file, is_checked))
         };
         let mut files: Vec<_> = paths.iter().map(look_at).collect();
@@ -117,17 +128,12 @@ impl<'a> Reader<'a> {
     }
 
     /// A file's stamp, with the contents that it is `known` to have if that has not changed.
-    fn as_it_is(
-        &self,
-        path: &Path,
-        known: Option<File>,
-        is_checked: impl FnOnce() -> bool,
-    ) -> Option<File> {
+    fn as_it_is(&self, path: &Path, known: Option<File>, is_checked: bool) -> Option<File> {
         let metadata = fs::symlink_metadata(path).ok()?;
         let stamp = Stamp::of(&metadata);
         let known = known.filter(|was| self.keeps_contents && was.stamp == stamp && !was.is_racy);
         let blob = known.and_then(|was| was.contents.ok());
-        let blob = blob.filter(|&blob| !is_checked() || self.store.objects.has(blob));
+        let blob = blob.filter(|&blob| !is_checked || self.store.objects.has(blob));
         (metadata.is_file() || metadata.is_symlink()).then(|| File {
             contents: blob.ok_or(Gap::NotWritten),
             mode: metadata.is_file().then(|| os::mode(&metadata)),

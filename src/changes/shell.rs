@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
 use super::compare::Comparison;
+use super::head_start::Checked;
 use super::look::Look;
 use super::reach::{Kind, Reach};
 use super::reader::Reader;
@@ -43,11 +44,17 @@ pub struct Looks<'a> {
 
 impl Looks<'_> {
     /// Takes the snapshot. After an error, part of the work may still have been saved.
-    pub fn before(&self, call_id: &str, command: &str, reach: Reach) -> Result<()> {
+    pub fn before(
+        &self,
+        call_id: &str,
+        command: &str,
+        reach: Reach,
+        checked: Option<Checked>,
+    ) -> Result<()> {
         let hold = self.store.hold()?;
         let ledger = self.store.ledger();
         let mut look = self.look(&reach);
-        let trees = look.everywhere(&ledger.latest);
+        let trees = look.everywhere(&ledger.latest, checked);
         let (digests, latest) = self.write(&trees, &look.unchanged, &ledger)?;
         let (time, command) = (snapshots::now(), redact::safe_to_keep(command));
         let mut snapshot = Snapshot { time, command, trees: digests, ..Snapshot::default() };
@@ -177,7 +184,7 @@ impl Looks<'_> {
     }
 
     fn look<'b>(&'b self, reach: &'b Reach) -> Look<'b> {
-        let reader = Reader::new(self.store, self.cx.is_on(&SNAPSHOT));
+        let reader = Reader::new(self.cx, self.store);
         Look { cx: self.cx, reach, reader, unchanged: Vec::new(), failure: None }
     }
 

@@ -72,6 +72,7 @@ pub fn respond(cx: &Context, event: &Event, received: &Received) -> Reply {
 fn before_tool(cx: &Context, call: &ToolCall, received: &Received, reply: &mut Reply) {
     let started = Instant::now();
     let steps = eval::steps(cx, &call.action);
+    let head_start = changes::head_start(cx, call, &steps);
     let mut findings = judge::weigh(cx, &call.action, &steps);
     let mut from_team = Reply::default();
     if team::has_hooks(cx) {
@@ -87,7 +88,7 @@ fn before_tool(cx: &Context, call: &ToolCall, received: &Received, reply: &mut R
         log::record(cx, &call.tool, &subject(&call.action), verdict.decision, &verdict.findings);
     }
     if verdict.decision != Decision::Deny {
-        let look = changes::before(cx, call, &steps, &verdict.findings);
+        let look = changes::before(cx, call, &steps, &verdict.findings, head_start);
         undo::before_tool(cx, call, &steps, look, reply);
         attempt(cx, "done", reply, |_| done::before_tool(cx, call, &steps));
     }

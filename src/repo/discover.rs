@@ -60,7 +60,7 @@ impl Repo {
             status: Default::default(),
             limited: Default::default(),
             refs: Default::default(),
-            expects_sizes: Default::default(),
+            begun_status: Default::default(),
             measurer: Default::default(),
             history: Default::default(),
         })

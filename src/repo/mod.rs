@@ -11,7 +11,7 @@ pub mod status;
 pub mod summary;
 pub mod tips;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -31,9 +31,9 @@ pub struct Repo {
     is_named: bool,
     filters: OnceCell<Result<Vec<String>, GitError>>,
     status: OnceCell<Result<status::Status, GitError>>,
+    begun_status: RefCell<Option<Running>>,
     limited: RefCell<status::Limited>,
     refs: OnceCell<Result<BTreeMap<String, refs::Ref>, GitError>>,
-    expects_sizes: Cell<bool>,
     /// A git that was started early, and waits to be asked for the sizes of objects.
     measurer: RefCell<Option<Running>>,
     history: history::Cache,

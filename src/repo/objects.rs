@@ -44,14 +44,10 @@ impl Repo {
         self.git(&["cat-file".into(), "blob".into(), os::to_path(&name)], b"").ok()
     }
 
-    /// Has the git that [`Self::object_sizes`] asks start beside the status, since its start is
-    /// most of that question's cost.
+    /// Starts the git that [`Self::object_sizes`] asks, if it can do so beside the status. Its start
+    /// is most of that question's cost.
     pub fn expect_question_of_sizes(&self) {
-        self.expects_sizes.set(true);
-    }
-
-    pub(super) fn start_expected(&self) {
-        if self.expects_sizes.take() {
+        if self.begun_status.borrow().is_some() && self.measurer.borrow().is_none() {
             self.measurer.replace(self.start_cat_file(SIZES).ok());
         }
     }

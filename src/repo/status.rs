@@ -82,18 +82,22 @@ pub(super) type Limited = Vec<(Vec<PathBuf>, Rc<Status>)>;
 
 impl Repo {
     pub fn status(&self) -> Result<&Status, GitError> {
-        self.status_while(|| ())
-    }
-
-    /// The status. If git has yet to be asked, `meanwhile` runs while it works.
-    pub fn status_while(&self, meanwhile: impl FnOnce()) -> Result<&Status, GitError> {
         let read = || {
-            let git = self.start_status(&[])?;
-            self.start_expected();
-            meanwhile();
+            let git = self.begun_status.take().map_or_else(|| self.start_status(&[]), Ok)?;
             self.finish_status(git, &[])
         };
         self.status.get_or_init(read).as_ref().map_err(GitError::clone)
+    }
+
+    /// Sets git to work on the status, for a caller that has other things to do first.
+    pub fn begin_status(&self) {
+        if !self.has_asked_for_status() {
+            self.begun_status.replace(self.start_status(&[]).ok());
+        }
+    }
+
+    fn has_asked_for_status(&self) -> bool {
+        self.status.get().is_some() || self.begun_status.borrow().is_some()
     }
 
     /// The part of the status that lies at or below some resolved paths, with any ignored folder
@@ -105,7 +109,7 @@ impl Repo {
         }
         let pathspecs: Option<Vec<_>> = paths.iter().map(|path| self.pathspec(path)).collect();
         let worth_limiting =
-            self.status.get().is_none() && (1..=MOST_PATHSPECS).contains(&paths.len());
+            !self.has_asked_for_status() && (1..=MOST_PATHSPECS).contains(&paths.len());
         let status = Rc::new(match pathspecs.filter(|_| worth_limiting) {
             Some(pathspecs) => {
                 self.finish_status(self.start_status(&pathspecs)?, &pathspecs)?.limited_to(&paths)

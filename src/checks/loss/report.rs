@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::ledger::{Blow, Kind, Loss, Work};
@@ -46,7 +47,7 @@ impl Replay<'_> {
 
     fn finding(&self, group: &Group) -> Result<Finding> {
         let mut paths: Vec<PathBuf> = group.works.iter().map(|work| work.path.clone()).collect();
-        paths.sort();
+        paths.sort_by(|a, b| crate::paths::order(a, b));
         paths.dedup();
         let stake = self.stake(group, &paths)?;
         let (advice, alternative) = match self.cx.origin.subagent {
@@ -98,7 +99,7 @@ impl Replay<'_> {
                         git_in(self.cx, repo)?
                     ));
                 }
-                Kind::Untracked | Kind::Edit | Kind::Staged { .. } if can_stash(repo, work) => {
+                Kind::Untracked | Kind::Edit | Kind::Staged { .. } => {
                     by_repo.entry(&repo.root).or_default().push(work);
                 }
                 _ => return None,
@@ -109,8 +110,8 @@ impl Replay<'_> {
     }
 
     fn stake(&self, group: &Group, paths: &[PathBuf]) -> Result<String> {
-        let files =
-            text::first_few(&paths.iter().map(|path| self.cx.show(path)).collect::<Vec<_>>());
+        let shown = paths.iter().map(|path| fmt::from_fn(|f| f.write_str(&self.cx.show(path))));
+        let files = text::first_few(&shown.collect::<Vec<_>>());
         let verb = match group.blow {
             Blow::Delete { .. } => "delete",
             Blow::Overwrite => "overwrite",
@@ -166,7 +167,7 @@ fn holder_name(kind: &Kind) -> Option<String> {
 }
 
 /// Git stashes nothing before the first commit or amid conflicts, and no edit that it overlooks.
-fn can_stash(repo: &Repo, work: &Work) -> bool {
+fn can_stash(repo: &Repo, works: &[&Work]) -> bool {
     let is_in_the_way = |change: &Changed| {
         matches!(change.worktree, WorktreeState::Conflict { .. })
             || change.is_intent_to_add()
@@ -174,22 +175,27 @@ fn can_stash(repo: &Repo, work: &Work) -> bool {
     };
     repo.operation().is_none()
         && repo.status().is_ok_and(|it| it.head.is_some() && !it.changed.iter().any(is_in_the_way))
-        && change_of(repo, &work.path)
-            .is_ok_and(|change| change.is_none_or(|it| it.hidden_by.is_none()))
+        && works.iter().all(|work| {
+            change_of(repo, &work.path)
+                .is_ok_and(|change| change.is_none_or(|it| it.hidden_by.is_none()))
+        })
 }
 
 /// All of the work is in one work tree.
 fn stash_command(cx: &Context, works: &[&Work]) -> Option<String> {
-    let repo = works.first()?.repo.as_ref()?;
+    let repo = works.first()?.repo.as_ref().filter(|repo| can_stash(repo, works))?;
     let is_untracked = works.iter().any(|work| work.kind == Kind::Untracked);
     let command =
         format!("{} stash push{}", git_in(cx, repo)?, if is_untracked { " -u" } else { "" });
     let names: BTreeSet<_> = works.iter().map(|work| repo.relative(&work.path)).collect();
+    if names.len() > MOST_SUGGESTED {
+        return Some(command);
+    }
     // Git would take some names for patterns.
     let words = names.iter().map(|name| {
         as_word(name).filter(|_| !name.starts_with(':') && !name.contains(['*', '?', '[', '\\']))
     });
-    Some(match words.collect::<Option<Vec<_>>>().filter(|words| words.len() <= MOST_SUGGESTED) {
+    Some(match words.collect::<Option<Vec<_>>>() {
         Some(words) => format!("{command} -- {}", words.join(" ")),
         None => command,
     })

@@ -114,6 +114,11 @@ impl Store {
         Ok(lock)
     }
 
+    /// The same, unless the store is yet to be made or is being pruned.
+    pub fn hold_at_once(&self) -> Option<fs::File> {
+        fs::File::open(self.dir.join("lock")).ok().filter(|lock| lock.try_lock_shared().is_ok())
+    }
+
     fn lock_file(&self) -> Result<fs::File> {
         let path = self.dir.join("lock");
         creating_parent(&path, || os::open_to_append(&path))
