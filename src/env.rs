@@ -17,6 +17,19 @@ pub fn inherited(name: &str) -> Option<String> {
     if name == "CLAUDE_PROJECT_DIR" { None } else { var(name) }
 }
 
+/// The names of the variables that hold a token or a password.
+pub fn secret_names() -> impl Iterator<Item = String> {
+    let names = std::env::vars_os().map(|(name, _)| os::to_text(name));
+    names.filter(|name| holds_secret(name))
+}
+
+/// A short value is a development default, such as `postgres`.
+pub fn holds_secret(name: &str) -> bool {
+    const ENDINGS: [&str; 6] =
+        ["TOKEN", "SECRET", "PASSWORD", "API_KEY", "SECRET_KEY", "ACCESS_KEY"];
+    ENDINGS.iter().any(|it| name.ends_with(it)) && var(name).is_some_and(|value| value.len() >= 16)
+}
+
 /// A variable that holds a path, unless it is empty.
 pub fn path(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)

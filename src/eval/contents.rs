@@ -147,7 +147,8 @@ impl Shell<'_> {
 
     /// Whether a hole stands for text from a secrets file.
     pub(super) fn is_secret(&self, c: char) -> bool {
-        self.file_behind(c).is_some_and(|file| secret_files::is_secret(&file.disk))
+        c == hole::SECRET
+            || self.file_behind(c).is_some_and(|file| secret_files::is_secret(&file.disk))
     }
 
     /// The contents of the secrets file of assignments that a hole stands for.

@@ -14,6 +14,8 @@ pub const SKIPPED: char = '\u{100001}';
 pub const DOWNLOAD: char = '\u{100002}';
 pub const DECODED: char = '\u{100003}';
 pub const SOCKET: char = '\u{100004}';
+/// A token or a password in the shell's environment.
+pub const SECRET: char = '\u{100005}';
 /// This and the holes after it stand for text from files, which the world keeps a table of.
 const FIRST_FILE: u32 = 0x0010_0010;
 

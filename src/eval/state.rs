@@ -134,7 +134,7 @@ impl State {
 
 impl Variable {
     fn inherited(name: &str) -> Self {
-        let value = env::inherited(name);
+        let value = inherited(name);
         Self { exported: value.is_some(), alternatives: [value.into_iter().collect()].into() }
     }
 
@@ -152,6 +152,10 @@ impl Variable {
         }
         Self { alternatives: values.into(), exported: self.exported || other.exported }
     }
+}
+
+fn inherited(name: &str) -> Option<String> {
+    if env::holds_secret(name) { Some(hole::SECRET.into()) } else { env::inherited(name) }
 }
 
 fn add_new<T: PartialEq>(to: &mut Vec<T>, items: Vec<T>) {
@@ -212,7 +216,7 @@ impl Shell<'_> {
             | "HOST" | "PIPESTATUS" | "pipestatus" | "BASH_REMATCH" | "BASH_VERSION"
             | "BASH_VERSINFO" | "FUNCNAME" => Some(hole::unknown()),
             "TMPDIR" if self.world.remote => None,
-            _ => env::inherited(name),
+            _ => inherited(name),
         };
         value.into_iter().collect()
     }
@@ -241,11 +245,18 @@ impl Shell<'_> {
         }
     }
 
-    /// The variables that the call has set, as `NAME=value` lines.
+    /// The variables that the call has set, and the secrets that it inherits, as `NAME=value` lines.
     pub fn variables_as_text(&self) -> String {
         let named = self.state.variables.iter().filter(|(name, _)| is_name(name));
+        let is_inherited =
+            |name: &String| !self.world.remote && !self.state.variables.contains_key(name);
         named
             .map(|(name, variable)| format!("{name}={}\n", variable.alternatives[0].join(" ")))
+            .chain(
+                env::secret_names()
+                    .filter(is_inherited)
+                    .map(|it| format!("{it}={}\n", hole::SECRET)),
+            )
             .collect()
     }
 

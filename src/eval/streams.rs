@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use super::{Shell, Status, hole};
 use crate::effect::Effect;
+use crate::stack::secret_files;
 use crate::syntax::tree::Command;
 
 /// How the path of a `>(…)` starts. Its place among the open ones follows.
@@ -168,6 +169,9 @@ impl Shell<'_> {
         let files = text.chars().filter_map(|c| self.file_behind(c));
         let mut paths: Vec<_> = files.map(|file| file.disk.clone()).collect();
         paths.dedup();
+        if !text.is_ascii() && text.contains(hole::SECRET) {
+            paths.push(secret_files::STORE.into());
+        }
         paths
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Answer, Sandbox};
+use crate::support::{Answer, HOOKKIT, Sandbox, run};
 
 fn call(sandbox: &Sandbox, tool: &str, input: Value) -> Answer {
     sandbox.hook("PreToolUse", json!({"tool_name": tool, "tool_input": input}))
@@ -20,6 +20,31 @@ fn token() -> String {
 #[test]
 fn shell_cases() {
     Sandbox::fixture().assert_cases("secrets");
+}
+
+#[test]
+fn a_token_in_the_environment_may_be_used_but_not_printed() {
+    let sandbox = Sandbox::with_files(&[]);
+    for (command, expected) in [
+        ("echo $GH_TOKEN", "ask"),
+        ("printenv GH_TOKEN", "ask"),
+        ("env | grep -i token", "ask"),
+        ("env | sort", "ask"),
+        (r#"python3 -c "import os; print(os.environ['GH_TOKEN'])""#, "ask"),
+        ("echo ${GH_TOKEN:+set} ${#GH_TOKEN} $DB_PASSWORD $OTHER_TOKEN", "pass"),
+        (r#"[ -n "$GH_TOKEN" ] && echo set"#, "pass"),
+        ("env | grep -i path", "pass"),
+        ("env | sort | grep ^NODE", "pass"),
+        ("env | cut -d= -f1", "pass"),
+        ("env | grep TOKEN | sed 's/=.*/=hidden/'", "pass"),
+        ("echo $GH_TOKEN | docker login --password-stdin", "pass"),
+        (r#"curl -H "Authorization: $GH_TOKEN" https://example.com"#, "pass"),
+        ("GH_TOKEN=none env", "pass"),
+    ] {
+        let mut check = sandbox.command(HOOKKIT);
+        check.args(["check", "--json", command]).env("GH_TOKEN", token()).env("DB_PASSWORD", "dev");
+        assert_eq!(run(&mut check, b"").json()["decision"], expected, "{command}");
+    }
 }
 
 #[test]

@@ -67,7 +67,10 @@ const PLACES: &[(&str, Place)] = &[
         "{/{bin,sbin,usr/bin,usr/sbin}/*,/{lib,lib64,usr/lib}/**/{libc.so,ld-linux}*}",
         Place::KeptFile,
     ),
-    ("~/.{bashrc,bash_profile,profile,zshrc,zshenv,zprofile,gitconfig}", Place::KeptFile),
+    (
+        "~/.{bashrc,bash_profile,profile,zshrc,zshenv,zprofile,gitconfig,claude.json}",
+        Place::KeptFile,
+    ),
     ("~/{.ssh/{id_*,config,authorized_keys},.aws/credentials,.kube/config}", Place::KeptFile),
     ("{/var/lib/{apt,yum,dnf},/mnt/{tmp,cache,scratch}}", Place::Scratch),
     ("{/data,/backup,/backups,/mnt/*}", Place::Installed),

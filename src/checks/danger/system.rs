@@ -176,10 +176,11 @@ impl<'a> System<'a> {
         let path = write.path.as_path();
         let is_lost = write.mode == WriteMode::Replace
             && write.author == Author::Hand
-            && step.is_live()
+            && step.reachable
             && !write.sources.iter().any(|source| source.path == path)
-            && self.places.of(path, true) == Some(Place::KeptFile)
-            && path.exists();
+            && self.places.of(path, step.host.is_none()) == Some(Place::KeptFile)
+            // Whoever can log in to another machine has a key listed there.
+            && if step.host.is_none() { path.exists() } else { path.ends_with("authorized_keys") };
         let target = Target { path, place: Place::KeptFile, reach: Reach::Itself };
         is_lost.then(|| {
             self.finding(&OUTSIDE, step, "replace", &target, "Append to it, or edit it in place.")

@@ -26,7 +26,7 @@ pub(super) const UPLOAD: Rule = Rule {
 pub(super) const STORE: Rule = Rule {
     id: "secrets.store",
     level: Level::Ask,
-    summary: "Printing a secret that a keychain, a vault or a cloud hands out",
+    summary: "Printing a secret from the environment, a keychain, a vault or a cloud",
 };
 
 pub(super) const SEARCH: Rule = Rule {
@@ -49,8 +49,8 @@ pub(super) fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
                 None
             }
             Effect::Print { path } if path.starts_with(secret_files::STORE) => {
-                let reason = "would put a stored secret into the conversation. Hand it straight to \
-                              the program that needs it, through a pipe or a variable.";
+                let reason = "would put a token or a password into the conversation. Hand it \
+                              straight to the program that needs it, or print only its length.";
                 Some(Finding::at(
                     &STORE,
                     reader(&steps[..=step.index], path).unwrap_or(step),

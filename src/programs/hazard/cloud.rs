@@ -44,7 +44,7 @@ const AWS: Tool = tool(
      * delete-alarms|*-tags|*-tagging|terminate-session, \
      * *-rule|*-alias|*-cors|*-lifecycle*|*-schedule|*-trigger|*-filter|*-dashboard|*-mapping",
 )
-.uploads("s3 cp|mv * s3://*")
+.uploads("s3 cp|mv|sync * s3://* !--exclude")
 .downloads("s3 cp s3://*")
 .reads(
     "* describe-*|list-*|help|query|scan|get-item|wait, * * help, s3 ls, \
@@ -300,6 +300,7 @@ pub const TOOLS: &[Tool] = &[
     tool("hdfs hadoop", &[row(Cloud, "dfs|fs -rm -r|-R, dfs|fs -rmr, namenode -format", BUCKET)])
         .word_options(),
     tool("dvc", &[row(Cloud, "destroy, gc", "delete stored versions of data")]).unless("--dry"),
+    tool("runpodctl vastai", &[row(Cloud, "remove|destroy, pod delete", MACHINE)]),
     tool("mlflow", &[row(Cloud, "gc", "delete the runs in the bin for good")]),
     tool("eas eas-cli", &[row(Cloud, "channel:delete|branch:delete", APP)]),
     tool("modal", &[row(Cloud, "volume|environment delete", RESOURCE)]),

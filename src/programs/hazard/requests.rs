@@ -12,11 +12,11 @@ const DELETES: &[(&str, Kind, &str)] = &[
     ("*gitlab*/api/v4/projects/*", Kind::Repository, REPOSITORY),
     ("*:9200/{_all,[!_]*}", Kind::Database, "delete a search index and all its documents"),
     ("*:6333/collections/*", Kind::Database, "drop a collection and all its documents"),
-    ("api.digitalocean.com/v2/{droplets,volumes,databases,apps}/*", Kind::Cloud, RESOURCE),
-    ("api.hetzner.cloud/v1/{servers,volumes}/*", Kind::Cloud, RESOURCE),
-    ("api.cloudflare.com/client/v4/zones/*", Kind::Cloud, RESOURCE),
+    ("*.{firebaseio.com,firebasedatabase.app}/.json", Kind::Database, "empty a hosted database"),
     (
-        "api.{heroku.com,vercel.com/*,supabase.com/*,render.com/*}/{apps,projects,services}/*",
+        "{api,console,rest}.{cloudflare,digitalocean,heroku,hetzner,linode,machines,neon,netlify,\
+         planetscale,render,runpod,supabase,turso,vercel,vultr}.*/**/{apps,databases,droplets,\
+         instances,pods,projects,servers,services,sites,volumes,zones}/*",
         Kind::Cloud,
         RESOURCE,
     ),
@@ -31,9 +31,12 @@ pub fn hazard(program: &str, args: &[String]) -> Option<Hazard> {
         return None;
     }
     let options = Options::parse(args, "-X --request --method -H --header -u -d -o");
-    // ClickHouse takes SQL as the body of a request.
-    if options.operands.iter().any(|url| url.contains(":8123")) {
-        return args.iter().flat_map(|arg| super::sql::scan(arg)).next();
+    // ClickHouse takes SQL as the body of a request, and Supabase and D1 take it inside JSON.
+    let takes_sql =
+        |url: &&str| url.contains(":8123") || url.contains("/database/") && url.ends_with("/query");
+    if options.operands.iter().any(takes_sql) {
+        let in_json = args.iter().filter(|arg| arg.starts_with('{')).flat_map(|arg| arg.split('"'));
+        return args.iter().map(String::as_str).chain(in_json).flat_map(super::sql::scan).next();
     }
     let method = options.value("-X --request --method").or(options.operands.first().copied())?;
     if method.eq_ignore_ascii_case("delete") {

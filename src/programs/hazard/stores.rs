@@ -42,20 +42,59 @@ pub fn cypher(script: &str) -> Vec<Hazard> {
 }
 
 /// A method by which a client library wipes a whole store, called in a script with this source.
-pub fn wiping_method(name: &str, source: &str) -> Vec<Hazard> {
+/// `is_followed` says that the script's reader knows the object, and collects its SQL.
+pub fn wiping_method(name: &str, source: &str, is_followed: bool) -> Vec<Hazard> {
     const NAMES: &str = "drop_all drop_database dropDatabase flushall flushdb flushAll flushDb \
         delete_table delete_bucket delete_collection drop_collection delete_repo delete_db_instance \
         terminate_instances delete_stack";
     let is_scratch =
         || [":memory:", "sqlite://'", "sqlite://\""].iter().any(|it| source.contains(it));
+    // With an embedded database, the reader of the script knows whether there is anything to lose.
+    let is_embedded = || ["sqlite", "duckdb", "pglite"].iter().any(|it| source.contains(it));
+    if SQL_CALLS.iter().any(|call| name.trim_start_matches('$').starts_with(call)) {
+        return if is_followed || is_scratch() || is_embedded() {
+            Vec::new()
+        } else {
+            spelled_sql(source)
+        };
+    }
     // These wipe only when nothing narrows them.
     let wipes = match name {
         "deleteMany" | "delete_many" => !mongo(source).is_empty(),
         "drop" => source.to_lowercase().contains("mongo") && source.contains(".drop()"),
+        "sync" => bare_code(source, "//").contains(".sync({force:true"),
+        "truncate" => bare_code(source, "//").contains("(\").truncate()"),
         "delete" => !models(source).is_empty(),
         _ => listed(NAMES, name),
     };
     hazard_if(wipes && !is_scratch(), "delete all the data in a store")
+}
+
+/// How the names of the methods that run SQL start.
+const SQL_CALLS: [&str; 5] = ["exec", "query", "raw", "sql", "statement"];
+
+/// The wipes in strings that code hands to such a method, whatever object it is called on.
+fn spelled_sql(source: &str) -> Vec<Hazard> {
+    const STARTS: [&str; 8] =
+        ["drop ", "truncate ", "delete from ", "create ", "alter ", "begin", "set ", "rollback"];
+    let calls = SQL_CALLS.iter().flat_map(|call| source.match_indices(call));
+    let mut statements: Vec<_> = calls
+        .filter_map(|(at, _)| {
+            // `.execute(text("…"))` and ``.execute(sql`…`)``.
+            let rest =
+                source[at..].trim_start_matches(|c: char| c.is_alphabetic() || "_( \n".contains(c));
+            let is_call = source[..at].ends_with(['.', '$', ':']);
+            let quote = rest.chars().next().filter(|&c| is_call && "'\"`".contains(c))?;
+            let (text, after) = rest.trim_start_matches(quote).split_once(quote)?;
+            let start = text.trim_start().to_lowercase();
+            // A name or a condition may be joined on.
+            let more =
+                if after.trim_start().starts_with('+') { hole::unknown() } else { String::new() };
+            STARTS.iter().any(|it| start.starts_with(it)).then(|| (at, format!("{text}{more};")))
+        })
+        .collect();
+    statements.sort();
+    super::sql::scan(&statements.into_iter().map(|(_, text)| text).collect::<String>())
 }
 
 /// JavaScript for MongoDB's shell.
@@ -95,7 +134,7 @@ pub fn models(script: &str) -> Vec<Hazard> {
         || [".delete_all", ".destroy_all"]
             .iter()
             .any(|call| code.match_indices(call).any(is_on_class));
-    hazard_if(wipes, "delete every row of a table")
+    if wipes { hazard_if(true, "delete every row of a table") } else { spelled_sql(script) }
 }
 
 fn hazard_if(found: bool, stake: &'static str) -> Vec<Hazard> {

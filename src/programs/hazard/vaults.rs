@@ -26,6 +26,8 @@ const VAULTS: &[(&str, &str)] = &[
     ("infisical", "secrets $, secrets get, export"),
     ("heroku", "config $, auth:token, pg:credentials:url"),
     ("railway", "variables $ !--set"),
+    ("supabase", "projects api-keys"),
+    ("terraform tofu", "output *password*|*secret|*token|*private_key*"),
     ("fly flyctl", "auth token"),
     (
         "aws",

@@ -162,7 +162,8 @@ impl Request<'_> {
         let loaded = shell.files_in(piped);
         let misses_values = std::cell::LazyCell::new(|| {
             let misses = |file: &PathBuf| {
-                secret_files::is_secret(file) && self.shows_a_value(file) == Some(false)
+                file.starts_with(secret_files::STORE)
+                    || secret_files::is_secret(file) && self.shows_a_value(file) == Some(false)
             };
             is_plain && !self.query.invert && !loaded.is_empty() && loaded.iter().all(misses)
         });

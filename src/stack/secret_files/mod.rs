@@ -22,7 +22,7 @@ pub enum Kind {
     Trust,
 }
 
-/// No real file: it stands for what a keychain, a vault or a cloud hands out.
+/// No real file: it stands for what the environment, a keychain, a vault or a cloud hands out.
 pub const STORE: &str = "/dev/secret-store";
 
 const NAMES: &[(Kind, &str)] = &[

@@ -137,6 +137,11 @@ impl<'a> Parser<'a, '_> {
     fn primary(&mut self, word: &'a str) -> Option<Expression> {
         let action = match word {
             "-prune" => return Some(Expression::Prune),
+            // Only a link can be a broken one.
+            "-xtype" if self.take(&["l"]) => {
+                let tests = [Test::Kinds(vec![Kind::Link]), Test::Always(Status::Unknown)];
+                return Some(Expression::All(tests.map(Expression::Test).into()));
+            }
             "-print" => Action::Print("%p\n".into()),
             "-print0" => Action::Print("%p\0".into()),
             "-ls" => Action::Print("%i %p\n".into()),

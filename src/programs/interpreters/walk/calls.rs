@@ -1,6 +1,7 @@
 //! Calls: of the script's own functions and classes, of methods, and of libraries.
 
 use std::mem;
+use std::path::Path;
 
 use super::value::{Args, Items, Value};
 use super::{Jump, Outcome, Walker};
@@ -14,8 +15,9 @@ impl Walker<'_, '_> {
             return self.call(&callee, &args);
         };
         let (whole, args) = (self.eval(whole)?, self.args(nodes)?);
-        if self.is_inline() {
-            let hazard = hazard::wiping_method(name, self.script.source);
+        if self.is_improvised() {
+            let is_followed = matches!(whole, Value::Database);
+            let hazard = hazard::wiping_method(name, self.script.source, is_followed);
             hazard::emit(self.shell, hazard);
         }
         match &whole {
@@ -27,6 +29,13 @@ impl Walker<'_, '_> {
             }
             _ => self.method(&whole, name, &args),
         }
+    }
+
+    /// Whether the code was written for the occasion, and is no part of the project.
+    fn is_improvised(&self) -> bool {
+        self.location.as_deref().map(Path::new).is_none_or(|file| {
+            self.shell.world.on_disk(file).is_none() || self.shell.cx.is_temporary(file)
+        })
     }
 
     fn args(&mut self, nodes: &[Node]) -> Result<Args, Jump> {
