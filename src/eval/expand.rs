@@ -200,7 +200,7 @@ impl Shell<'_> {
     /// The folder that a leading `~` stands for, and the text after it.
     fn tilde<'t>(&self, text: &'t str) -> Option<(String, &'t str)> {
         let after = text.strip_prefix('~')?;
-        let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
+        let (user, rest) = after.split_at(after.find(['/', ':']).unwrap_or(after.len()));
         let folder = match user {
             "" => self.var("HOME")?,
             "+" => self.var("PWD")?,

@@ -78,6 +78,7 @@ const PLACES: &[(&str, Place)] = &[
         "{/etc/*,/boot/*,/lib/*,/usr/lib/*,/var/*,/var/lib/*,/library/*,/opt/homebrew}",
         Place::Installed,
     ),
+    ("/{usr/local,opt/homebrew}/var{,/{postgres*,mysql,mongodb}}", Place::Installed),
     ("/usr/local/{bin,cellar,etc,lib,share,var}", Place::Installed),
     (
         "{/var/lib/{postgresql,pgsql,mysql}/**,/var/lib/docker/volumes{,/*,/*/_data},\

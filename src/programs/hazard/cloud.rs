@@ -303,5 +303,21 @@ pub const TOOLS: &[Tool] = &[
     tool("runpodctl vastai", &[row(Cloud, "remove|destroy, pod delete", MACHINE)]),
     tool("mlflow", &[row(Cloud, "gc", "delete the runs in the bin for good")]),
     tool("eas eas-cli", &[row(Cloud, "channel:delete|branch:delete", APP)]),
+    // Smaller hosts share a few ways to say it, so a new one needs only its name here.
+    tool(
+        "aliyun yc ovhcloud upctl cf platform upsun terminus avn upstash xata confluent snow \
+         pinecone pc sanity contentful rosa temporal nats",
+        &[row(
+            Cloud,
+            "... instance|server|cluster|database|db|redis|branch|index|dataset|space|service|\
+             bucket|namespace|project|topic|stream delete|terminate|rm|purge, \
+             delete cluster, object drop database|schema|table, \
+             * DeleteInstance*|DeleteDBInstance|DeleteDisk, \
+             delete-space|delete-org|delete-service|site:delete|env:wipe|environment:delete|\
+             project:delete",
+            RESOURCE,
+        )],
+    )
+    .unless("--dry-run"),
     tool("modal", &[row(Cloud, "volume|environment delete", RESOURCE)]),
 ];

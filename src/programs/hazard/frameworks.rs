@@ -116,6 +116,29 @@ pub const TOOLS: &[Tool] = &[
         ],
     )
     .valued("--database-url"),
+    // These share a few ways to say it, so a new one needs only its name here.
+    tool(
+        "rw redwood blitz db-migrate graphile-migrate bench odoo magento yii spark buffalo soda \
+         edgedb gel",
+        &[row(
+            Database,
+            "reset|reinstall|drop-site|setup:uninstall|migrate/fresh|migrate:refresh, \
+             ... migrate|pop|db reset|drop, branch|database wipe|drop",
+            RESET,
+        )],
+    )
+    .valued("--site -c --config -e --env"),
+    tool(
+        "phinx hasura sqitch",
+        &[row(
+            Database,
+            "rollback -t=0|--target=0, migrate apply --down=all, revert $ !--to",
+            REVERT,
+        )],
+    )
+    .valued("-t --target --down -e --environment")
+    .unless("--dry-run"),
+    tool("celery", &[row(Database, "purge", "delete queued messages")]).valued("-A --app -b"),
     tool("payload", &[row(Database, "migrate:fresh|migrate:reset|migrate:refresh", RESET)]),
     tool("sea-orm-cli", &[row(Database, "migrate fresh|refresh|reset", RESET)]),
     tool("flyway", &[row(Database, "... clean", RESET).preview("info")]).word_options(),

@@ -46,7 +46,7 @@ pub const TOOLS: &[Tool] = &[
     .unless("--preview-only")
     .reads("whoami|version|about, stack ls|output|history"),
     tool(
-        "cdk aws-cdk cdklocal cdktf cdktf-cli",
+        "cdk aws-cdk cdklocal cdktf cdktf-cli alchemy",
         &[row(Infrastructure, "destroy", DESTROY).preview("list")],
     )
     .valued("-a --app -c --context --profile --region -r --role-arn -o --output"),

@@ -145,6 +145,11 @@ pub const TOOLS: &[Tool] = &[
     )
     .unless("-n|--dry-run"),
     tool("pod", &[row(Publish, "trunk push", PUBLISH), row(Publish, "trunk delete", WITHDRAW)]),
+    tool(
+        "conan luarocks anaconda stack lein rebar3 ansible-galaxy",
+        &[row(Publish, "upload|deploy, hex|collection publish", PUBLISH)],
+    )
+    .unless("--dry-run"),
     tool("cabal", &[row(Publish, "upload --publish", PUBLISH)]),
     tool("goreleaser", &[row(Publish, "$, release|publish", PUBLISH)])
         .valued("-f --config --skip")

@@ -11,6 +11,7 @@ const DELETES: &[(&str, Kind, &str)] = &[
     ("{**/,}repos/*/*/git/refs/heads/{main,master}", Kind::Repository, "delete the default branch"),
     ("*gitlab*/api/v4/projects/*", Kind::Repository, REPOSITORY),
     ("*:9200/{_all,[!_]*}", Kind::Database, "delete a search index and all its documents"),
+    ("*:5984/[!_]*", Kind::Database, "delete a database and all its documents"),
     ("*:6333/collections/*", Kind::Database, "drop a collection and all its documents"),
     ("*.{firebaseio.com,firebasedatabase.app}/.json", Kind::Database, "empty a hosted database"),
     (

@@ -12,7 +12,7 @@ pub fn redis(script: &str) -> Vec<Hazard> {
             line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         let is_flush = |word: &str| matches!(word, "flushall" | "flushdb");
         match words.next() {
-            Some("eval") => words.any(is_flush),
+            Some("eval" | "call") => words.any(is_flush),
             first => first.is_some_and(is_flush),
         }
     };

@@ -34,9 +34,10 @@ const NAMES: &[(Kind, &str)] = &[
          .vault-token .vault_pass .htpasswd .s3cfg .boto .dockercfg .secrets kubeconfig \
          credentials.tfrc.json application_default_credentials.json serviceaccountkey.json \
          secrets.json secrets.yaml secrets.yml secrets.toml .secrets.toml kaggle.json \
-         .databrickscfg key.properties keystore.properties oauth_creds.json",
+         .databrickscfg key.properties keystore.properties oauth_creds.json .mylogin.cnf \
+         settings-security.xml gcp-key.json",
     ),
-    (Kind::Settings, ".npmrc .envrc .my.cnf .terraformrc"),
+    (Kind::Settings, ".npmrc .envrc .my.cnf .terraformrc .renviron .sentryclirc"),
     (Kind::Trust, "authorized_keys authorized_keys2"),
 ];
 
@@ -52,6 +53,7 @@ const SAVED_LOGINS: &[(&str, &str)] = &[
     (".azure", "accesstokens.json msal_token_cache.json service_principal_entries.json"),
     (".cargo", "credentials credentials.toml"),
     (".codex", "auth.json"),
+    (".config", "hub"),
     (".composer", "auth.json"),
     (".dbt", "profiles.yml"),
     (".docker", "config.json"),
@@ -59,10 +61,14 @@ const SAVED_LOGINS: &[(&str, &str)] = &[
     (".gem", "credentials"),
     (".kube", "config"),
     (".supabase", "access-token"),
+    ("age", "keys.txt"),
+    ("com.vercel.cli", "auth.json"),
     ("containers", "auth.json"),
+    ("doctl", "config.yaml"),
     ("etc", "shadow gshadow master.passwd"),
     ("gcloud", "credentials.db access_tokens.db"),
     ("gh", "hosts.yml"),
+    ("github-copilot", "apps.json hosts.json"),
     ("huggingface", "token stored_tokens"),
     ("rclone", "rclone.conf"),
 ];
@@ -94,8 +100,11 @@ pub fn kind(path: &Path) -> Option<Kind> {
         table.iter().find(|(_, words)| listed(words, word)).map(|(kind, _)| *kind)
     };
     if let Some(kind) = look_up(NAMES, name) {
-        // A Helm chart or a CI workflow of this name only refers to secrets.
-        let refers = name.starts_with("secrets.") && matches!(&*folder, "templates" | "workflows");
+        // A Helm chart, a CI workflow or a translation of this name only refers to secrets.
+        let mut above = path.ancestors().skip(1).take(2).filter_map(lowercase_name);
+        let refers = name.starts_with("secrets.")
+            && (listed("templates workflows", &folder)
+                || above.any(|it| listed("locales i18n", &it)));
         return (!refers).then_some(kind);
     }
     let kind = if SAVED_LOGINS.iter().any(|(up, names)| *up == folder && listed(names, name)) {
@@ -206,7 +215,7 @@ mod tests {
         let names = ".env.example .env.local.sample example.env .env.d.ts env.js .environment \
                      .ssh/id_rsa.pub .ssh/config .ssh/known_hosts docs/secrets.md keyboard.ts \
                      secrets/manager.py secrets/README.md secrets/.gitkeep secrets/a/b/c.json \
-                     secrets/package.json templates/secrets.yaml .env.dist \
+                     secrets/package.json templates/secrets.yaml locales/en/secrets.json .env.dist \
                      credentials.example.json credentials .aws/config";
         for name in names.split(' ') {
             assert!(!is_secret(Path::new(name)), "{name}");
