@@ -65,6 +65,11 @@ pub fn join(folder: &Path, relative: &Path) -> PathBuf {
     path
 }
 
+/// `path`, which lies at or below `from`, as it would lie below `to`.
+pub fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    to.components().chain(path.components().skip(from.components().count())).collect()
+}
+
 /// The path itself, unless it is far deeper than any that `exists`. Then its middle becomes one name,
 /// since much that is asked of a path is asked of each folder above it.
 pub fn shallow(path: PathBuf, exists: impl Fn(&Path) -> bool) -> PathBuf {

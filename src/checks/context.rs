@@ -6,7 +6,6 @@ use super::{done, flow};
 use crate::context::Context;
 use crate::event::Reply;
 use crate::repo::Repo;
-use crate::repo::status::WorktreeState;
 use crate::stack::detect;
 use crate::text;
 use crate::verdict::{Level, Rule};
@@ -53,8 +52,8 @@ fn git(repo: &Repo) -> Result<String> {
 
 fn uncommitted(repo: &Repo) -> Result<String> {
     let status = repo.status()?;
-    let (conflicts, others): (Vec<_>, Vec<_>) = (status.changed.iter())
-        .partition(|file| matches!(file.worktree, WorktreeState::Conflict { .. }));
+    let (conflicts, others): (Vec<_>, Vec<_>) =
+        (status.changed.iter()).partition(|file| file.is_conflict());
     let staged = others.iter().filter(|file| file.index != file.head).count();
     let files = status.changed.len() + status.untracked.len();
     let mut line = match (files, staged) {

@@ -10,10 +10,10 @@ use crate::syntax::tree::{Redirect, RedirectKind};
 
 /// Where a buffer's text goes when the command has run.
 enum Destination {
-    /// The file of the `Write` at this step.
-    File(usize),
+    /// The file of the `Write` at this step, and whether the shell can open it.
+    File(usize, Status),
     Socket,
-    /// The shell cannot open the file, so the command fails.
+    /// The shell will not open the file, so the command fails.
     Nowhere,
 }
 
@@ -36,7 +36,10 @@ impl Shell<'_> {
         self.streams = outer;
         for (buffer, destination) in open {
             match destination {
-                Destination::File(step) => self.fill(step, &buffer.take()),
+                Destination::File(step, opens) => {
+                    self.fill(step, &buffer.take(), opens == Status::Ok);
+                    status = status.and(opens);
+                }
                 Destination::Socket => self.upload(&buffer.take()),
                 Destination::Nowhere => status = Status::Failed,
             }
@@ -119,20 +122,24 @@ impl Shell<'_> {
     ) -> Sink {
         self.standard_sink(path).unwrap_or_else(|| {
             let (buffer, sink) = self.new_buffer();
-            let lacks_folder = path.parent().is_some_and(|up| presence(self, up) == Status::Failed);
-            let fails = lacks_folder && !path.starts_with("/dev")
-                || self.world.is_folder(path) && self.world.is_sure_of(path);
-            open.push((
-                buffer,
-                if fails { Destination::Nowhere } else { Destination::File(self.steps.len()) },
-            ));
+            open.push((buffer, Destination::File(self.steps.len(), self.can_open(path))));
             self.write(path, mode, "", Author::Hand);
             sink
         })
     }
 
+    fn can_open(&self, file: &Path) -> Status {
+        let folder = file.parent().filter(|_| !file.starts_with("/dev"));
+        match folder.filter(|folder| presence(self, folder) == Status::Failed) {
+            Some(removed) if removed.exists() => Status::Failed,
+            // What is written may be run later, which `danger` judges whatever exists.
+            Some(_) => Status::Unknown,
+            None => (!self.world.is_folder(file)).into(),
+        }
+    }
+
     /// Gives the write at `step`, which opened a file, the text that went into it.
-    fn fill(&mut self, step: usize, text: &str) {
+    fn fill(&mut self, step: usize, text: &str, is_kept: bool) {
         let Some(opening) = self.steps.get(step).filter(|_| !text.is_empty()) else { return };
         let (is_live, Effect::Write(write)) = (opening.is_live(), opening.effect.clone()) else {
             return;
@@ -140,9 +147,10 @@ impl Shell<'_> {
         if is_live {
             self.store(&write.path, WriteMode::Append, &text.into());
         }
+        let emptied = (write.mode == WriteMode::Replace).then_some(&*write.path);
         self.steps[step].effect = Effect::Write(Write {
             text: text.into(),
-            sources: self.sources(text, (write.mode == WriteMode::Replace).then_some(&write.path)),
+            sources: if is_kept { self.sources(text, emptied) } else { Vec::new() },
             author: Author::of(text),
             ..write
         });

@@ -213,7 +213,7 @@ impl World {
         match nearest {
             None => Node::Disk(path.to_path_buf()),
             Some((up, node)) if up == path => node.clone(),
-            Some((up, Node::Disk(real))) => Node::Disk(rebase(path, up, real)),
+            Some((up, Node::Disk(real))) => Node::Disk(paths::rebased(path, up, real)),
             Some(_) => Node::Gone,
         }
     }
@@ -293,7 +293,7 @@ impl World {
         }
         let inside: Vec<(OsString, _)> = self
             .below(from)
-            .map(|(path, node)| (rebase(path, from, to).into(), node.clone()))
+            .map(|(path, node)| (paths::rebased(path, from, to).into(), node.clone()))
             .collect();
         self.make_folders(to.parent().unwrap_or(to));
         self.set(to, self.node(from));
@@ -325,8 +325,4 @@ fn key(path: &Path) -> Cow<'_, OsStr> {
         true => Cow::Owned(path.components().collect::<PathBuf>().into()),
         false => Cow::Borrowed(path.as_os_str()),
     }
-}
-
-fn rebase(path: &Path, from: &Path, onto: &Path) -> PathBuf {
-    onto.join(path.strip_prefix(from).unwrap_or(path))
 }

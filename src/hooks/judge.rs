@@ -29,17 +29,17 @@ pub(super) fn weigh(cx: &Context, action: &Action, steps: &[Step]) -> Vec<Findin
     let mut from_git = steps.iter().skip_while(|step| !step.is_git_change());
     if from_git.next().is_none() {
         return findings(cx, steps);
-    } else if effect::harm_after_unstashing(steps).is_some() {
-        return with(Foresight::Rehearsed);
     }
     let leads_on = from_git.any(|step| step.effect.may_destroy());
     let worst = if leads_on { with(Foresight::Wary) } else { findings(cx, steps) };
     let may_be_refused =
         |step: &Step| matches!(&step.effect, Effect::Git(git) if git.is_often_refused());
-    if !worst.is_empty() && (leads_on || steps.iter().any(may_be_refused)) {
-        return with(Foresight::Rehearsed);
-    }
-    worst
+    let is_open = !worst.is_empty() && (leads_on || steps.iter().any(may_be_refused))
+        || effect::harm_after_unstashing(steps).is_some();
+    // What `danger` stops stays stopped, whatever git refuses.
+    let is_dangerous =
+        || configured(cx, danger::check(cx, steps)).iter().any(|it| it.level > Level::Warn);
+    if is_open && !is_dangerous() { with(Foresight::Rehearsed) } else { worst }
 }
 
 /// What the checks find, at the levels that the config gives and less its exceptions.

@@ -186,6 +186,10 @@ impl Repo {
 }
 
 impl Changed {
+    pub fn is_conflict(&self) -> bool {
+        matches!(self.worktree, WorktreeState::Conflict { .. })
+    }
+
     /// Whether this is an entry that `git add -N` has made.
     pub fn is_intent_to_add(&self) -> bool {
         self.head.is_none() && self.index.is_none() && self.worktree == WorktreeState::Modified

@@ -5,12 +5,13 @@ use std::fs;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::ledger::{Blow, Cargo, Kind, Work, WorkId, in_commit, in_index, rebased};
+use super::ledger::{Blow, Cargo, Kind, Work, WorkId, in_commit, in_index};
 use super::refs::{Node, detached_head, short_name};
 use super::replay::{Outcome, Replay, Result};
 use super::shelves::wiped_by_stash;
 use super::standing::is_conflict;
 use crate::eval::hole;
+use crate::paths::rebased;
 use crate::programs::git::{Commit, Overwrite, Pathspec, Push, Reach, ResetMode, Restore, Switch};
 use crate::repo::Repo;
 use crate::repo::history::{Delta, Unreached};

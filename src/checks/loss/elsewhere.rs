@@ -1,18 +1,18 @@
 //! A last look at what the ledger calls lost: some of it is no work, or has a copy elsewhere.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::ledger::{Blow, Kind, Loss, Work, WorkId, rebased};
+use super::ledger::{Blow, Kind, Loss, Work, WorkId};
 use super::replay::{Replay, Result};
 use super::{exempt, report};
+use crate::paths::rebased;
 use crate::repo::Repo;
 use crate::repo::history::Operation;
-use crate::repo::status::WorktreeState;
 use crate::stack::rebuildable;
 use crate::state::snapshots::Digest;
 
@@ -130,7 +130,7 @@ impl Replay<'_> {
             let changed = status.changed.iter().map(|change| &change.path);
             candidates.extend(changed.chain(&status.untracked).cloned());
         }
-        for file in files {
+        for file in &files {
             candidates.extend(worktrees.iter().map(|root| rebased(file, &repo.root, root)));
             let folder = file.parent().filter(|&folder| twins.listed.insert(folder.into()));
             candidates.extend(
@@ -147,7 +147,9 @@ impl Replay<'_> {
                 && (self.on_disk.contains_key(file)
                     || !(self.was_removed(file) || self.was_written(file)))
         };
-        candidates.into_iter().filter(survives).for_each(|file| twins.add(file));
+        let sized = |file: PathBuf| Some((size_of_file(&file)?, file));
+        twins.unsorted.extend(candidates.into_iter().filter(survives).filter_map(sized));
+        twins.sort_in(&files.into_iter().filter_map(size_of_file).collect());
         losses.retain(|loss| {
             let work = self.ledger.work(loss.work);
             !(is_on_disk(work) && twins.have(&work.path))
@@ -228,10 +230,7 @@ impl Replay<'_> {
         let status = repo.status()?;
         let mut commits: Vec<_> = status.head.iter().cloned().collect();
         // `AUTO_MERGE` also lingers after a clean `stash pop`, when it is the only other copy.
-        let has_conflict = status
-            .changed
-            .iter()
-            .any(|change| matches!(change.worktree, WorktreeState::Conflict { .. }));
+        let has_conflict = status.changed.iter().any(|change| change.is_conflict());
         if has_conflict || repo.operation().is_some() || repo.git_dir.join("SQUASH_MSG").exists() {
             commits.extend(UNFINISHED.map(str::to_owned));
         }
@@ -251,33 +250,41 @@ impl Replay<'_> {
 #[derive(Default)]
 struct Twins {
     listed: HashSet<PathBuf>,
+    /// With their sizes, which no file that goes has had so far.
+    unsorted: Vec<(u64, PathBuf)>,
     /// By size and name, by size and folder, and by size alone.
-    files: HashMap<(u64, OsString), BTreeSet<PathBuf>>,
+    files: HashMap<(u64, OsString), Vec<PathBuf>>,
     digests: HashMap<PathBuf, Option<Digest>>,
 }
 
 impl Twins {
-    fn add(&mut self, file: PathBuf) {
-        for key in Self::keys(&file).into_iter().flatten() {
-            self.files.entry(key).or_default().insert(file.clone());
+    fn sort_in(&mut self, sizes: &HashSet<u64>) {
+        for (size, file) in self.unsorted.extract_if(.., |(size, _)| sizes.contains(size)) {
+            for key in Self::keys(&file, size) {
+                let alike = self.files.entry(key).or_default();
+                if alike.len() < MOST_COMPARED && alike.iter().all(|it| it.as_os_str() != file) {
+                    alike.push(file.clone());
+                }
+            }
         }
     }
 
     fn have(&mut self, file: &Path) -> bool {
+        let Some(size) = size_of_file(file).filter(|&size| size <= MOST_BYTES_COMPARED) else {
+            return false;
+        };
         let mut digest = |file: &Path| {
             *self.digests.entry(file.to_path_buf()).or_insert_with(|| Digest::of_file(file))
         };
-        let alike = Self::keys(file).into_iter().flatten().filter_map(|key| self.files.get(&key));
-        let mut alike = alike.flat_map(|files| files.iter().take(MOST_COMPARED));
+        let mut alike = Self::keys(file, size).filter_map(|key| self.files.get(&key)).flatten();
         alike.any(|twin| digest(twin).is_some_and(|twin| digest(file) == Some(twin)))
     }
 
-    fn keys(file: &Path) -> Option<[(u64, OsString); 3]> {
-        let size = size_of_file(file).filter(|&size| size <= MOST_BYTES_COMPARED)?;
-        Some(
-            [file.file_name()?, file.parent()?.as_os_str(), "".as_ref()]
-                .map(|it| (size, it.into())),
-        )
+    fn keys(file: &Path, size: u64) -> impl Iterator<Item = (u64, OsString)> {
+        let folder = file.parent().map(Path::as_os_str);
+        [file.file_name(), folder, None]
+            .into_iter()
+            .map(move |it| (size, it.unwrap_or_default().into()))
     }
 }
 

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::ledger::{Blow, Cargo, in_history, rebased};
+use super::ledger::{Blow, Cargo, in_history};
 use super::replay::{Replay, Result};
 use crate::checks::undo;
 use crate::effect::{Author, Spelling, Write, WriteMode};
 use crate::eval::hole;
 use crate::os;
+use crate::paths::rebased;
 use crate::programs::git::{EXPORTS, Overwrite};
 use crate::repo::Repo;
 

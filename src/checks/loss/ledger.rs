@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::effect::Step;
-use crate::paths::Name;
+use crate::paths::{Name, rebased};
 use crate::programs::git::EXPORTS;
 use crate::repo::Repo;
 
@@ -255,11 +255,6 @@ impl Ledger {
         }
         self.places.entry(Name(place)).or_default().push(holding);
     }
-}
-
-/// `path`, which lies at or below `from`, as it would lie below `to`.
-pub fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
-    to.components().chain(path.components().skip(from.components().count())).collect()
 }
 
 /// The place that stands for a file's entry in the index.

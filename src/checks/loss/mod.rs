@@ -66,7 +66,6 @@ pub const RULES: &[&Rule] = &[&UNCOMMITTED, &IGNORED, &COMMITS, &STASH, &OUTSIDE
 pub struct Touched {
     pub step: usize,
     pub path: PathBuf,
-    pub removed: bool,
 }
 
 /// What a call would do to the work. Its steps are played at most once, whichever checks ask.

@@ -16,10 +16,11 @@ impl Replay<'_> {
 
     /// Whether a conflict is still unresolved, amid which git will not commit or stash.
     pub(super) fn has_conflicts(&self, repo: &Repo) -> Result<bool> {
-        Ok(repo.status()?.changed.iter().any(|change| {
-            matches!(change.worktree, WorktreeState::Conflict { .. })
-                && !self.tracking.contains_key(&change.path)
-        }))
+        Ok(repo
+            .status()?
+            .changed
+            .iter()
+            .any(|change| change.is_conflict() && !self.tracking.contains_key(&change.path)))
     }
 
     /// Whether `git add -N` has left an entry that git may fail to stash.

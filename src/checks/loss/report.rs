@@ -12,7 +12,7 @@ use super::{COMMITS, IGNORED, OUTSIDE_GIT, STASH, UNCOMMITTED};
 use crate::context::Context;
 use crate::effect::Step;
 use crate::repo::Repo;
-use crate::repo::status::{Changed, Hiding, WorktreeState};
+use crate::repo::status::{Changed, Hiding};
 use crate::verdict::{Finding, Rule};
 use crate::{os, text};
 
@@ -169,7 +169,7 @@ fn holder_name(kind: &Kind) -> Option<String> {
 /// Git stashes nothing before the first commit or amid conflicts, and no edit that it overlooks.
 fn can_stash(repo: &Repo, works: &[&Work]) -> bool {
     let is_in_the_way = |change: &Changed| {
-        matches!(change.worktree, WorktreeState::Conflict { .. })
+        change.is_conflict()
             || change.is_intent_to_add()
             || change.hidden_by == Some(Hiding::AssumeUnchanged)
     };

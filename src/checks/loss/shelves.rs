@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::ledger::{Blow, Cargo, Kind, Span, in_commit, in_index, rebased};
+use super::ledger::{Blow, Cargo, Kind, Span, in_commit, in_index};
 use super::refs::{Node, StashEntry};
 use super::replay::{Outcome, Replay, Result};
 use crate::eval::hole;
+use crate::paths::rebased;
 use crate::programs::git::{Exported, Pathspec, Reach, Restore, Stash, stash_position};
 use crate::repo::Repo;
 use crate::repo::history::Delta;
@@ -56,7 +57,7 @@ impl Replay<'_> {
         }
         for (_, file) in tracked.extract_if(.., |(is_tracked, _)| !*is_tracked).collect::<Vec<_>>()
         {
-            self.discard(&file, Blow::Discard { named: false }, true);
+            self.discard(&file, Blow::Discard { named: false });
             self.set_ignore_file(&file, || Some(String::new()));
         }
         let changed_rules =
@@ -74,7 +75,7 @@ impl Replay<'_> {
     pub(super) fn wipe_overlooked(&mut self, repo: &Rc<Repo>) -> Result {
         self.survey_status(repo)?;
         for file in wiped_by_stash(repo) {
-            self.discard(file, Blow::Discard { named: false }, false);
+            self.discard(file, Blow::Discard { named: false });
         }
         Ok(())
     }
@@ -214,7 +215,7 @@ impl Replay<'_> {
             if !reverse {
                 self.put(&file, &[cargo]);
             } else if cargo.whole {
-                self.discard(&file, Blow::Discard { named: false }, false);
+                self.discard(&file, Blow::Discard { named: false });
             }
         }
         Ok(())

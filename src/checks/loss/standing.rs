@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::ledger::{Kind, in_commit, in_index, rebased};
+use super::ledger::{Kind, in_commit, in_index};
 use super::refs::Node;
 use super::replay::{Replay, Result};
 use crate::effect::{Write, WriteMode};
 use crate::eval::hole;
+use crate::paths::rebased;
 use crate::programs::git::{Pathspec, Reach};
 use crate::repo::Repo;
 use crate::repo::history::ignore;
@@ -176,5 +177,5 @@ pub fn change_of<'a>(repo: &'a Repo, file: &Path) -> Result<Option<&'a Changed>>
 
 pub fn is_conflict(repo: &Repo, file: &Path) -> Result<bool> {
     let change = change_of(repo, file)?;
-    Ok(change.is_some_and(|change| matches!(change.worktree, WorktreeState::Conflict { .. })))
+    Ok(change.is_some_and(Changed::is_conflict))
 }

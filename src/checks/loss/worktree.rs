@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Touched;
-use super::ledger::{Blow, Cargo, in_commit, in_index, rebased};
+use super::ledger::{Blow, Cargo, in_commit, in_index};
 use super::refs::Node;
 use super::replay::{Outcome, Replay, Result};
 use super::standing::{change_of, is_conflict};
 use crate::effect::Spelling;
+use crate::paths::rebased;
 use crate::programs::git::{Clean, Pathspec, Reach, Restore};
 use crate::repo::Repo;
 use crate::repo::history::ignore;
@@ -87,11 +88,7 @@ impl Replay<'_> {
                 let cargo = [self.borrow(repo, delta)];
                 if restore.files {
                     self.put(&delta.path, &cargo);
-                    self.touched.push(Touched {
-                        step: self.step.index,
-                        path: delta.path.clone(),
-                        removed: false,
-                    });
+                    self.touched.push(Touched { step: self.step.index, path: delta.path.clone() });
                 }
                 if restore.index {
                     self.put(&in_index(repo, &delta.path), &cargo);
@@ -138,7 +135,7 @@ impl Replay<'_> {
             };
             let blow = Blow::Discard { named: what.paths.names(file) };
             if what.files {
-                self.discard(file, blow, !is_in_source);
+                self.discard(file, blow);
                 self.put(file, &cargo);
                 self.restore_ignore_file(repo, file, source, &cargo);
             }
@@ -171,7 +168,7 @@ impl Replay<'_> {
         let ignored = self.survey_ignored_files(repo)?;
         for (file, is_in_commit) in ignored.iter().zip(self.are_in_commit(repo, to, &ignored)?) {
             if is_in_commit && !self.is_tracked(repo, file)? {
-                self.discard(file, Blow::Discard { named: false }, false);
+                self.discard(file, Blow::Discard { named: false });
             }
         }
         if let Node::New(number) = to {
@@ -225,7 +222,7 @@ impl Replay<'_> {
         }
         for file in doomed {
             let named = clean.paths.names(&file);
-            self.discard(&file, Blow::Discard { named }, true);
+            self.discard(&file, Blow::Discard { named });
             self.set_ignore_file(&file, || Some(String::new()));
         }
         Ok(())
@@ -309,7 +306,7 @@ impl Replay<'_> {
             let blow = Blow::Discard { named: paths.names(&file) };
             self.ledger.clear(&in_index(repo, &file), blow, self.step);
             if !keep_files {
-                self.discard(&file, blow, true);
+                self.discard(&file, blow);
                 self.set_ignore_file(&file, || Some(String::new()));
                 if force && self.cx.repos.at(&file).is_some() {
                     self.delete(&file, true, &Spelling::Found)?;
@@ -383,9 +380,9 @@ impl Replay<'_> {
         Ok(false)
     }
 
-    pub(super) fn discard(&mut self, file: &Path, blow: Blow, removed: bool) {
+    pub(super) fn discard(&mut self, file: &Path, blow: Blow) {
         self.ledger.clear(file, blow, self.step);
-        self.touched.push(Touched { step: self.step.index, path: file.to_path_buf(), removed });
+        self.touched.push(Touched { step: self.step.index, path: file.to_path_buf() });
     }
 
     pub(super) fn files_in_commit(&self, repo: &Repo, number: usize) -> Vec<PathBuf> {

@@ -196,7 +196,7 @@ impl Scene<'_, '_> {
             || self.rehearsal.has_pushed
                 && name != "HEAD"
                 && self.ref_value(&format!("refs/heads/{name}"))?.is_none();
-        unknown_if(is_unfollowed || name.contains(".."))?;
+        unknown_if(is_unfollowed || name.contains("..") || revision.contains("^{"))?;
         let changed = |namespace| {
             self.rehearsal.refs.get(&(self.repo.common_dir.clone(), format!("{namespace}{name}")))
         };

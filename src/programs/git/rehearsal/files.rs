@@ -132,9 +132,11 @@ impl Scene<'_, '_> {
                 false => is_staged || is_edited,
             };
             refuse_if(is_refused && on_disk.is_some() && !force)?;
-            unknown_if(keep_files && self.is_hidden(&file)?)?;
             if !keep_files {
                 self.write(&file, None)?;
+            } else if self.is_hidden(&file)? {
+                let edit = self.rehearsal.draft();
+                self.note_version(&file, Some(edit));
             }
             self.stage(&file, None)?;
         }

@@ -256,7 +256,9 @@ impl<'a, 'cx> Scene<'a, 'cx> {
             let (old, new, staged) =
                 (self.get(from, file)?, self.get(to, file)?, self.staged(file)?);
             if staged != new {
-                unknown_if(staged == Some(Version::Intent))?;
+                // What has just been staged may be the very text that is to come.
+                let is_new_text = matches!(staged, Some(Version::Draft(_))) && staged != old;
+                unknown_if(staged == Some(Version::Intent) || is_new_text)?;
                 refuse_if(staged != old || self.is_in_the_way(file)?)?;
                 self.check_out(file, new)?;
             }
@@ -316,6 +318,9 @@ impl Rehearsal {
 
     fn first_state(&mut self, repo: &Repo) -> Played<WorkTree> {
         let status = repo.status()?;
+        for nested in &status.nested {
+            unknown_if(!repo.tracked_in(nested)?.is_empty())?;
+        }
         let (mut index, mut files) = (Tree::new(), Tree::new());
         for change in &status.changed {
             let staged = match &change.index {
