@@ -128,7 +128,8 @@ impl Shell<'_> {
         })
     }
 
-    fn can_open(&self, file: &Path) -> Status {
+    /// Whether a resolved file can be opened for writing.
+    pub fn can_open(&self, file: &Path) -> Status {
         let folder = file.parent().filter(|_| !file.starts_with("/dev"));
         match folder.filter(|folder| presence(self, folder) == Status::Failed) {
             Some(removed) if removed.exists() => Status::Failed,

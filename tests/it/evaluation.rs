@@ -19,6 +19,18 @@ fn wrappers() {
     Sandbox::fixture().assert_cases("wrappers");
 }
 
+#[test]
+fn long_input_is_judged_to_its_end() {
+    let variables: String = (0..2000).map(|at| format!("some-tool && v{at}=1; ")).collect();
+    let operands: String = (0..2000).map(|at| format!(" f{at}")).collect();
+    let deep = "a/".repeat(25_000);
+    Sandbox::fixture().assert_rows(&format!(
+        "stop loss :: d=wip; {variables} rm -rf $d
+         stop loss :: rm -rf {operands} wip
+         stop loss :: mkdir -p {deep}; rm -rf {deep} wip"
+    ));
+}
+
 /// `COMMAND` stands for the command, and `QUOTED` for it as one word.
 const WRAPPINGS: &[&str] = &[
     "bash -c QUOTED",

@@ -1,5 +1,7 @@
 //! Verdicts that turn on whether an earlier command fails. No command under test is executed.
 
+use serde_json::json;
+
 use crate::loss::repository;
 use crate::support::Sandbox;
 
@@ -91,4 +93,23 @@ fn many_files_with_copies_are_all_sought() {
     sandbox.assert_rows("pass :: rm many/*/copy.bak\npass :: git clean -fd");
     sandbox.write("many/9/copy.bak", "text 0\n");
     sandbox.assert_rows("stop loss :: git clean -fd");
+}
+
+#[test]
+fn an_agents_own_files_do_not_keep_the_others_from_being_sought() {
+    let sandbox = repository(
+        "git switch -qc other; for n in $(seq 10 21); do echo \"text $n\" > lib/z$n; done
+         git add -A; git commit -qm other; git switch -q main; git restore -s other lib",
+    );
+    for number in 0..9 {
+        let (file, text) = (format!("lib/a{number}"), format!("mine {number}"));
+        let input = json!({"file_path": sandbox.repo.join(&file), "content": text});
+        let call = json!({"tool_name": "Write", "tool_input": input, "tool_response": {}});
+        sandbox.hook("PreToolUse", call.clone());
+        sandbox.write(&file, &text);
+        sandbox.hook("PostToolUse", call);
+    }
+    assert_eq!(sandbox.guard("rm -r lib").decision(), "pass");
+    sandbox.write("lib/z20", "changed by a person");
+    assert_eq!(sandbox.guard("rm -r lib").decision(), "ask");
 }

@@ -151,6 +151,9 @@ impl<'a> Replay<'a> {
     }
 
     fn act(&mut self, repo: &Rc<Repo>, action: &GitAction) -> Result<Outcome> {
+        if matches!(action, GitAction::Join { .. } | GitAction::Pick { .. }) {
+            self.note_possible_conflict(repo)?;
+        }
         match action {
             GitAction::Add { paths, reach } => return self.add(repo, paths, *reach),
             GitAction::Commit(commit) => return self.commit(repo, commit),
@@ -198,6 +201,16 @@ impl<'a> Replay<'a> {
         Ok(Outcome::Done)
     }
 
+    /// A merge or a pick, which git starts only with nothing staged, may be left to be aborted.
+    fn note_possible_conflict(&mut self, repo: &Rc<Repo>) -> Result {
+        let aborts = |action: &GitAction| matches!(action, GitAction::During(_));
+        if self.comes_later(aborts) && self.staged_files(repo)?.is_empty() {
+            let operations = [Operation::Merge, Operation::CherryPick];
+            self.begun.extend(operations.map(|operation| (repo.git_dir.clone(), operation)));
+        }
+        Ok(())
+    }
+
     fn is_during(&self, repo: &Repo, operation: Operation) -> bool {
         repo.operation() == Some(operation)
             || self.begun.contains(&(repo.git_dir.clone(), operation))
@@ -224,9 +237,12 @@ impl<'a> Replay<'a> {
             GitAction::SetRef { overwrite, .. } => *overwrite != Overwrite::IfSafe,
             _ => matches!(action, GitAction::DeleteRef { .. } | GitAction::RenameBranch { .. }),
         };
+        self.comes_later(lets_go)
+    }
+
+    fn comes_later(&self, fits: fn(&GitAction) -> bool) -> bool {
         let mut later = self.steps[self.step.index + 1..].iter();
-        later
-            .any(|step| matches!(&step.effect, Effect::Git(git) if git.actions.iter().any(lets_go)))
+        later.any(|step| matches!(&step.effect, Effect::Git(git) if git.actions.iter().any(fits)))
     }
 
     pub(super) fn is_at_risk(&self, path: &Path) -> bool {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::ledger::{Blow, Cargo, Kind, Span, in_commit, in_index};
 use super::refs::{Node, StashEntry};
 use super::replay::{Outcome, Replay, Result};
+use crate::effect::{Effect, Write};
 use crate::eval::hole;
 use crate::paths::rebased;
 use crate::programs::git::{Exported, Pathspec, Reach, Restore, Stash, stash_position};
@@ -82,11 +83,30 @@ impl Replay<'_> {
 
     /// With nothing to save git makes no entry, and a later `drop` takes an older one.
     fn has_something_to_stash(&mut self, repo: &Rc<Repo>, stash: &Stash) -> Result<bool> {
-        let deleted =
-            repo.status()?.changed.iter().map(|change| &change.path).filter(|file| !file.exists());
-        let mut changed = self.written.iter().chain(&self.removed).chain(deleted);
-        Ok(changed.any(|file| stash.paths.matches(file) && !self.on_disk.contains_key(file))
-            || self.has_changes(repo, &stash.paths, stash.reach)?)
+        if self.has_changes(repo, &stash.paths, stash.reach)? {
+            return Ok(true);
+        }
+        // What is no work is not in the ledger: a deletion, or text that the call has written.
+        let deleted = repo.status()?.changed.iter().filter(|change| !change.path.exists());
+        let mut changed: Vec<_> = deleted.map(|change| &change.path).collect();
+        for step in self.earlier() {
+            match &step.effect {
+                Effect::Git(git) if git.may_change_work_tree() => changed.clear(),
+                Effect::Write(Write { path, .. })
+                | Effect::Delete { path, .. }
+                | Effect::Copy { to: path, .. }
+                | Effect::Move { to: path, .. } => changed.push(path),
+                _ => {}
+            }
+        }
+        for path in changed.into_iter().filter(|path| stash.paths.matches(path)) {
+            if self.has_tracked(repo, path)?
+                || !self.was_removed(path) && self.is_within(repo, path, stash.reach)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(super) fn apply_stash(&mut self, repo: &Rc<Repo>, entry: &str) -> Result<Outcome> {

@@ -47,6 +47,10 @@ impl Members {
         removes: bool,
     ) -> Status {
         let status = super::each(&self.0, |(_, path)| presence(shell, path));
+        let opens = archive.map_or(Status::Ok, |file| shell.can_open(&shell.path(file)));
+        if opens != Status::Ok {
+            return opens;
+        }
         let mut text = String::new();
         let is_temporary = archive.is_some_and(|file| shell.cx.is_temporary(&shell.path(file)));
         for (name, path) in &self.0 {

@@ -1,6 +1,7 @@
 //! Commands that make commits and move refs.
 
 use std::rc::Rc;
+use std::slice;
 
 use super::trees::{Commit, NewCommit, differing};
 use super::{Halt, Played, Scene, refuse_if, unknown_if};
@@ -92,20 +93,15 @@ impl Scene<'_, '_> {
         }
         // Git does not fast-forward to an annotated tag.
         unknown_if(self.ref_value(&format!("refs/tags/{revision}"))?.is_some())?;
-        let Commit::Real(other) = self.resolve(revision)? else { return Err(Halt::Unknown) };
-        let own = real_ancestors(&self.now.head);
-        let ahead = self.repo.unreached(std::slice::from_ref(&other), &own)?;
-        if ahead.commits == 0 {
+        let (head, other) = (self.now.head.clone(), self.resolve(revision)?);
+        if self.reaches(&head, &other)? {
             return Ok(());
-        }
-        let base = ahead.base.filter(|_| ahead.since > 0).ok_or(Halt::Unknown)?;
-        let (ours, other) = (self.head_tree()?, Commit::Real(other));
-        if matches!(&self.now.head, Commit::Real(head) if *head == base) {
-            self.carry(&ours, &self.tree_of(&other)?)?;
+        } else if self.reaches(&other, &head)? {
+            self.carry(&self.head_tree()?, &self.tree_of(&other)?)?;
             self.move_head(other);
             return self.expect_no_hook("post-merge");
         }
-        let joined = self.join(&Commit::Real(base), &other);
+        let joined = self.join(&self.merge_base(&head, &other)?, &other);
         // Git cleans up after a failed merge with a reset, which takes the edits that it overlooks.
         if joined == Err(Halt::Refused)
             && self.repo.status()?.changed.iter().any(|it| it.hidden_by.is_some())
@@ -115,6 +111,23 @@ impl Scene<'_, '_> {
         joined?;
         self.now.merging = Some(other);
         self.commit()
+    }
+
+    fn reaches(&self, newer: &Commit, older: &Commit) -> Played<bool> {
+        let (real, new) = ancestry(newer);
+        Ok(match older {
+            Commit::Real(id) => self.repo.unreached(slice::from_ref(id), &real)?.commits == 0,
+            Commit::New(older) => new.contains(&Rc::as_ptr(older)),
+        })
+    }
+
+    /// Where two histories part, if that is at one commit which exists today.
+    fn merge_base(&self, one: &Commit, other: &Commit) -> Played<Commit> {
+        let ((ours, our_new), (theirs, their_new)) = (ancestry(one), ancestry(other));
+        unknown_if(theirs.len() > 1 || our_new.iter().any(|new| their_new.contains(new)))?;
+        let ahead = self.repo.unreached(&theirs, &ours)?;
+        let base = if ahead.commits == 0 { theirs.first().cloned() } else { ahead.base };
+        base.filter(|_| ahead.since > 0).map(Commit::Real).ok_or(Halt::Unknown)
     }
 
     pub(super) fn pick(&mut self, revisions: &str) -> Played {
@@ -158,11 +171,11 @@ impl Scene<'_, '_> {
             refuse_if(value.is_none() || is_checked_out)?;
         }
         if overwrite == Overwrite::IfSafe {
-            let Some(Commit::Real(tip)) = value else { return Err(Halt::Unknown) };
+            let tip = value.ok_or(Halt::Unknown)?;
             let upstream = self.repo.resolve(&format!("{branch}@{{upstream}}"))?;
             unknown_if(self.rehearsal.has_pushed && upstream.is_some())?;
-            let holders = upstream.map_or_else(|| real_ancestors(&self.now.head), |id| vec![id]);
-            refuse_if(self.repo.unreached(&[tip], &holders)?.commits > 0)?;
+            let holder = upstream.map_or_else(|| self.now.head.clone(), Commit::Real);
+            refuse_if(!self.reaches(&holder, &tip)?)?;
         }
         self.write_ref(name, None);
         Ok(())
@@ -280,10 +293,18 @@ impl Scene<'_, '_> {
     }
 }
 
-/// The commits that exist today and that a commit is or builds on.
-fn real_ancestors(commit: &Commit) -> Vec<String> {
-    match commit {
-        Commit::Real(id) => vec![id.clone()],
-        Commit::New(new) => new.parents.iter().flat_map(real_ancestors).collect(),
+/// What a commit is or builds on: the newest commits that exist today, and the call's own.
+fn ancestry(commit: &Commit) -> (Vec<String>, Vec<*const NewCommit>) {
+    let (mut real, mut made, mut ahead) = (Vec::new(), Vec::new(), vec![commit]);
+    while let Some(commit) = ahead.pop() {
+        match commit {
+            Commit::Real(id) => real.push(id.clone()),
+            Commit::New(new) if made.contains(&Rc::as_ptr(new)) => {}
+            Commit::New(new) => {
+                made.push(Rc::as_ptr(new));
+                ahead.extend(&new.parents);
+            }
+        }
     }
+    (real, made)
 }
