@@ -67,6 +67,8 @@ choose_flags() {
     static='-C target-feature=+crt-static -C relocation-model=static'
     compact='-C llvm-args=-inline-threshold=15 -C llvm-args=-enable-machine-outliner=always'
     layout='-C link-arg=-Tlink/layout.ld'
+    # Two grammars switch optimisation off, which doubles the size of their lexers.
+    lexers='-Dts_lex(...)=__attribute__((optimize("Os")))ts_lex(__VA_ARGS__)'
     rustc_takes $compact || compact=''
     case $host in *-linux-gnu*) ;; *) static='' layout='' && return ;; esac
     if ! rustc_takes $static; then
@@ -87,7 +89,8 @@ build() {
     choose_flags
     # With --target, the flags leave out procedural macros, which cannot be static.
     # shellcheck disable=SC2086
-    RUSTFLAGS="${RUSTFLAGS:-} $static" cargo rustc --release --locked --bin hookkit \
+    CFLAGS="${CFLAGS:-} $lexers" RUSTFLAGS="${RUSTFLAGS:-} $static" \
+        cargo rustc --release --locked --bin hookkit \
         --manifest-path "$checkout/Cargo.toml" --target "$host" --target-dir "$target_dir" \
         -- $compact $layout
     program=$target_dir/$host/release/hookkit
