@@ -87,6 +87,23 @@ pub fn shallow(path: PathBuf, exists: impl Fn(&Path) -> bool) -> PathBuf {
     top.join(rest.join("\\".as_ref())).join(name)
 }
 
+/// [`Path::ancestors`] for a resolved path, without the cost of parsing it.
+pub fn upwards(path: &Path) -> impl Iterator<Item = &Path> {
+    std::iter::successors(Some(path), |path| {
+        let bytes = path.as_os_str().as_encoded_bytes();
+        let slash = memchr::memrchr(b'/', bytes).filter(|_| bytes.len() > 1)?;
+        Some(os::path_from_bytes(&bytes[..slash.max(1)]))
+    })
+}
+
+/// [`Path::starts_with`] for resolved paths, likewise.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    let (path, folder) =
+        (path.as_os_str().as_encoded_bytes(), folder.as_os_str().as_encoded_bytes());
+    path.starts_with(folder)
+        && (folder.ends_with(b"/") || path.get(folder.len()).is_none_or(|&next| next == b'/'))
+}
+
 /// The order of [`Path::cmp`] for resolved paths, at a tenth of its cost.
 pub fn order(one: &Path, other: &Path) -> Ordering {
     let (one, other) = (one.as_os_str().as_encoded_bytes(), other.as_os_str().as_encoded_bytes());
@@ -211,12 +228,15 @@ mod tests {
     }
 
     #[test]
-    fn the_quick_order_is_the_usual_one() {
+    fn the_quick_forms_agree_with_the_usual_ones() {
         let names = ["a", "a/b", "a.b", "a b", "a-b/c", "ab", "a/b/c", "é", "a/0123456789", "b"];
-        let paths = names.map(|name| Path::new("/home/shop").join(name));
+        let mut paths = names.map(|name| Path::new("/home/shop").join(name)).to_vec();
+        paths.extend(["/", "/home"].map(PathBuf::from));
+        assert!(paths.iter().all(|path| upwards(path).eq(path.ancestors())));
         for (one, other) in paths.iter().flat_map(|one| paths.iter().map(move |other| (one, other)))
         {
             assert_eq!(order(one, other), one.cmp(other), "{one:?} {other:?}");
+            assert_eq!(is_within(one, other), one.starts_with(other), "{one:?} {other:?}");
         }
     }
 

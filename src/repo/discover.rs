@@ -19,7 +19,7 @@ pub struct Repos {
 impl Repos {
     /// The innermost work tree that holds a resolved path, or is that path.
     pub fn containing(&self, path: &Path) -> Option<Rc<Repo>> {
-        path.ancestors().find_map(|folder| self.at(folder))
+        paths::upwards(path).find_map(|folder| self.at(folder))
     }
 
     /// The work tree whose top is exactly `folder`.

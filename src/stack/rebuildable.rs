@@ -29,18 +29,35 @@ const OUTPUT_FOLDERS: &str = "dist build builds _build .build builddir out targe
     _site .terraform .vercel .netlify .wrangler .yarn .bundle .vs .godot .lake _opam .libs .deps \
     xcuserdata wheelhouse .benchmarks .webpack";
 
-/// Patterns for the names of files and folders alike.
-const OUTPUT_NAMES: &[&str] = &[
-    "*.{log,log.[0-9]*,pid,sock,tmp,cache,swp,swo,stackdump}",
-    "*.{pyc,pyo,pyd,class,o,a,lib,la,lo,so,so.[0-9]*,dylib,dll,exe,gch,pch,rlib,rmeta}",
-    "*.{beam,hi,elc,wasm,node,jar,war,apk,aab,ipa,whl,egg,gem,nupkg,vsix,dSYM}",
-    "*.{egg-info,dist-info,tsbuildinfo,js.map,css.map,d.ts.map,min.js,min.css,gen.*,generated.*}",
-    "*.{gcda,gcno,gcov,lcov,profraw,profdata,prof,cpuprofile,coverprofile}",
-    "*.{aux,toc,bbl,blg,fls,fdb_latexmk,synctex.gz}",
-    "{.coverage.*,coverage.*,cover.out,lcov.info,junit*.xml,nohup.out,a.out,*-debug.log*}",
-    "{.DS_Store,Thumbs.db,desktop.ini,._*,.*cache,.*_cache,.pnp.*,next-env.d.ts}",
-    "{CMakeCache.txt,cmake_install.cmake,compile_commands.json,config.status,tags,TAGS}",
-    "{cmake-build-*,bazel-*,.venv*,venv[-_0-9]*,*[-_]cache}",
+/// The last parts of the names of output, files and folders alike.
+const OUTPUT_EXTENSIONS: &str = "log pid sock tmp cache swp swo stackdump \
+    pyc pyo pyd class o a lib la lo so dylib dll exe gch pch rlib rmeta \
+    beam hi elc wasm node jar war apk aab ipa whl egg gem nupkg vsix dSYM \
+    egg-info dist-info tsbuildinfo js.map css.map d.ts.map min.js min.css \
+    gcda gcno gcov lcov profraw profdata prof cpuprofile coverprofile \
+    aux toc bbl blg fls fdb_latexmk synctex.gz";
+
+const OUTPUT_NAMES: &str = "cover.out lcov.info nohup.out a.out .DS_Store Thumbs.db desktop.ini \
+    next-env.d.ts CMakeCache.txt cmake_install.cmake compile_commands.json config.status tags TAGS";
+
+/// Braces would cost ten times as much to match.
+const OUTPUT_PATTERNS: &[&str] = &[
+    "*.log.[0-9]*",
+    "*.so.[0-9]*",
+    "*.gen.*",
+    "*.generated.*",
+    ".coverage.*",
+    "coverage.*",
+    "junit*.xml",
+    "*-debug.log*",
+    "._*",
+    ".*cache",
+    ".pnp.*",
+    "cmake-build-*",
+    "bazel-*",
+    ".venv*",
+    "venv[-_0-9]*",
+    "*[-_]cache",
 ];
 
 /// Variants of the usual output folders, for names without an extension.
@@ -146,7 +163,9 @@ fn is_output_by_name(inside: &str) -> bool {
 }
 
 fn has_output_name(name: &str) -> bool {
-    OUTPUT_NAMES.iter().any(|pattern| fast_glob::glob_match(pattern, name))
+    name.match_indices('.').any(|(dot, _)| listed(OUTPUT_EXTENSIONS, &name[dot + 1..]))
+        || listed(OUTPUT_NAMES, name)
+        || OUTPUT_PATTERNS.iter().any(|pattern| fast_glob::glob_match(pattern, name))
 }
 
 fn is_compiled(path: &Path) -> bool {

@@ -148,8 +148,8 @@ impl Replay<'_> {
                     || !(self.was_removed(file) || self.was_written(file)))
         };
         let sized = |file: PathBuf| Some((size_of_file(&file)?, file));
-        twins.unsorted.extend(candidates.into_iter().filter(survives).filter_map(sized));
-        twins.sort_in(&files.into_iter().filter_map(size_of_file).collect());
+        twins.unsorted.extend(candidates.into_iter().filter_map(sized));
+        twins.sort_in(&files.into_iter().filter_map(size_of_file).collect(), survives);
         losses.retain(|loss| {
             let work = self.ledger.work(loss.work);
             !(is_on_disk(work) && twins.have(&work.path))
@@ -258,8 +258,9 @@ struct Twins {
 }
 
 impl Twins {
-    fn sort_in(&mut self, sizes: &HashSet<u64>) {
-        for (size, file) in self.unsorted.extract_if(.., |(size, _)| sizes.contains(size)) {
+    fn sort_in(&mut self, sizes: &HashSet<u64>, survives: impl Fn(&PathBuf) -> bool) {
+        let alike = self.unsorted.extract_if(.., |(size, _)| sizes.contains(size));
+        for (size, file) in alike.filter(|(_, file)| survives(file)) {
             for key in Self::keys(&file, size) {
                 let alike = self.files.entry(key).or_default();
                 if alike.len() < MOST_COMPARED && alike.iter().all(|it| it.as_os_str() != file) {

@@ -10,6 +10,7 @@ use crate::checks::undo;
 use crate::effect::{Author, Spelling, Write, WriteMode};
 use crate::eval::hole;
 use crate::os;
+use crate::paths;
 use crate::paths::rebased;
 use crate::programs::git::{EXPORTS, Overwrite};
 use crate::repo::Repo;
@@ -141,7 +142,7 @@ impl Replay<'_> {
         self.survey(known)?;
         let mut places = self.ledger.places_in(known);
         let depth = if recursive { usize::MAX } else { 1 };
-        places.retain(|place| place.ancestors().take(depth).any(|above| could_be(path, above)));
+        places.retain(|place| paths::upwards(place).take(depth).any(|above| could_be(path, above)));
         Ok(places)
     }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::effect::Step;
-use crate::paths::{Name, rebased};
+use crate::paths::{self, Name, rebased};
 use crate::programs::git::EXPORTS;
 use crate::repo::Repo;
 
@@ -116,7 +116,7 @@ pub struct Loss {
 struct Entry {
     work: Work,
     /// The places that would count as keeping it, whether or not it is still there.
-    lasting: Vec<PathBuf>,
+    lasting: Vec<Name>,
     loss: Option<Loss>,
 }
 
@@ -147,9 +147,9 @@ impl Ledger {
     /// Records that `inner` is part of `outer`, and so has been wherever that has.
     pub fn include(&mut self, inner: WorkId, outer: WorkId) {
         for place in self.entries[outer].lasting.clone() {
-            let holdings = self.places[&*place].iter().filter(|holding| holding.work == outer);
+            let holdings = self.places[&place].iter().filter(|holding| holding.work == outer);
             for holding in holdings.cloned().collect::<Vec<_>>() {
-                self.insert(place.clone(), Holding { work: inner, ..holding }, true);
+                self.insert(place.0.clone(), Holding { work: inner, ..holding }, true);
             }
         }
     }
@@ -159,14 +159,14 @@ impl Ledger {
         let onward = self.places.range::<Path, _>((Bound::Included(folder), Bound::Unbounded));
         onward
             .map(|(place, _)| &place.0)
-            .take_while(|place| place.starts_with(folder))
+            .take_while(|place| paths::is_within(place, folder))
             .cloned()
             .collect()
     }
 
     /// What may be in a place as `step` begins.
     pub fn cargo(&self, place: &Path, step: &Step) -> Vec<Cargo> {
-        let holdings = self.places.get(place).into_iter().flatten();
+        let holdings = self.places.get(&Name::from(place)).into_iter().flatten();
         let present =
             holdings.filter(|held| !held.left.as_ref().is_some_and(|left| left.covers(step)));
         let cargo = |held: &Holding| Cargo {
@@ -210,7 +210,7 @@ impl Ledger {
         goes: impl Fn(WorkId) -> bool,
     ) -> Vec<WorkId> {
         let mut gone = Vec::new();
-        for held in self.places.get_mut(place).into_iter().flatten() {
+        for held in self.places.get_mut(&Name::from(place)).into_iter().flatten() {
             if goes(held.work) && !held.left.as_ref().is_some_and(|left| left.covers(step)) {
                 held.left = Some(Span::of(step));
                 gone.extend(held.whole.then_some(held.work));
@@ -230,7 +230,7 @@ impl Ledger {
         let carried = std::mem::take(&mut self.carried);
         for (work, blow) in std::mem::take(&mut self.struck) {
             let entry = &self.entries[work];
-            let mut holdings = entry.lasting.iter().flat_map(|place| &self.places[&**place]);
+            let mut holdings = entry.lasting.iter().flat_map(|place| &self.places[place]);
             let is_safe = entry.work.kind == Kind::Borrowed
                 || carried.contains(&work)
                 || holdings.any(|held| {
@@ -250,10 +250,11 @@ impl Ledger {
     }
 
     fn insert(&mut self, place: PathBuf, holding: Holding, lasting: bool) {
+        let place = Name(place);
         if lasting && !self.entries[holding.work].lasting.contains(&place) {
             self.entries[holding.work].lasting.push(place.clone());
         }
-        self.places.entry(Name(place)).or_default().push(holding);
+        self.places.entry(place).or_default().push(holding);
     }
 }
 

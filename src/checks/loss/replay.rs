@@ -269,10 +269,10 @@ impl<'a> Replay<'a> {
     }
 
     pub(super) fn was_written(&self, path: &Path) -> bool {
-        path.ancestors().any(|above| self.written.contains(above))
+        !self.written.is_empty() && paths::upwards(path).any(|above| self.written.contains(above))
     }
 
     pub(super) fn was_removed(&self, path: &Path) -> bool {
-        path.ancestors().any(|above| self.removed.contains(above))
+        !self.removed.is_empty() && paths::upwards(path).any(|above| self.removed.contains(above))
     }
 }

@@ -13,7 +13,7 @@ use crate::programs::git::{Pathspec, Reach};
 use crate::repo::Repo;
 use crate::repo::history::ignore;
 use crate::repo::status::{Changed, WorktreeState};
-use crate::text;
+use crate::{paths, text};
 
 impl Replay<'_> {
     /// The files of this very work tree that match and have held work, on disk or in the index.
@@ -36,7 +36,7 @@ impl Replay<'_> {
             let staged = self.ledger.places_in(&in_index(repo, folder));
             files.extend(staged.iter().map(|place| rebased(place, &index, &repo.root)));
         }
-        files.sort_by(|a, b| crate::paths::order(a, b));
+        files.sort_by(|a, b| paths::order(a, b));
         files.dedup();
         files.retain(|file| paths.matches(file) && self.belongs_to(repo, file));
         Ok(files)
@@ -44,9 +44,12 @@ impl Replay<'_> {
 
     /// False for what lies in a nested repository or in git's own folder.
     pub(super) fn belongs_to(&self, repo: &Repo, file: &Path) -> bool {
-        let mut folders = file.ancestors().skip(1).take_while(|&folder| folder != repo.root);
-        file.starts_with(&repo.root)
-            && !(file.starts_with(&repo.common_dir) && repo.common_dir.starts_with(&repo.root))
+        let mut folders = paths::upwards(file)
+            .skip(1)
+            .take_while(|folder| folder.as_os_str().len() > repo.root.as_os_str().len());
+        paths::is_within(file, &repo.root)
+            && !(paths::is_within(file, &repo.common_dir)
+                && repo.common_dir.starts_with(&repo.root))
             && folders.all(|folder| self.cx.repos.at(folder).is_none())
     }
 

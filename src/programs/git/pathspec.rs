@@ -103,7 +103,7 @@ impl Pathspec {
         let any = |patterns: &[Pattern]| {
             patterns.iter().fold(Status::Failed, |so_far, pattern| so_far.or(pattern.fits(file)))
         };
-        let is_listed = file.ancestors().any(|above| self.literals.contains(above));
+        let is_listed = paths::upwards(file).any(|above| self.literals.contains(above));
         Status::from(is_listed).or(any(&self.patterns)).and(!any(&self.excluded))
     }
 }
