@@ -3,6 +3,7 @@
 //! A fact is an empty file named by a hash, so noting or asking one costs the same after any
 //! number of calls, needs no lock, and cannot be left half written.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -27,11 +28,13 @@ const REMOVED_AT_ONCE: usize = 4;
 #[derive(Debug)]
 pub struct Session {
     dir: PathBuf,
+    /// As it was when first asked about, since a call may put thousands of files at stake.
+    known_authorship: OnceCell<Authorship>,
 }
 
 impl Session {
     pub fn new(project_dir: &Path, session_id: &str) -> Self {
-        Self { dir: project_dir.join("sessions").join(super::key(session_id.as_bytes())) }
+        Self { dir: project_dir.join("sessions").join(super::key(session_id.as_bytes())), known_authorship: OnceCell::new() }
     }
 
     /// A check's own record for this session.
@@ -66,7 +69,8 @@ impl Session {
     /// Whether this session is known to be the author of all that is uncommitted in the file:
     /// it created the file or first changed it while clean, and nobody has changed it since.
     pub fn owns(&self, path: &Path) -> bool {
-        matches!(self.authorship().load(), Ok(Some(authorship)) if authorship.is_sole(path))
+        let load = || self.authorship().load().ok().flatten().unwrap_or_default();
+        self.known_authorship.get_or_init(load).is_sole(path)
     }
 
     /// True the first time that it is asked about `topic`, so that a notice appears once.

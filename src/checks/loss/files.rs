@@ -10,8 +10,7 @@ use crate::checks::undo;
 use crate::effect::{Author, Spelling, Write, WriteMode};
 use crate::eval::hole;
 use crate::os;
-use crate::paths;
-use crate::paths::rebased;
+use crate::paths::{self, rebased};
 use crate::programs::git::{EXPORTS, Overwrite};
 use crate::repo::Repo;
 
