@@ -34,7 +34,10 @@ pub struct Session {
 
 impl Session {
     pub fn new(project_dir: &Path, session_id: &str) -> Self {
-        Self { dir: project_dir.join("sessions").join(super::key(session_id.as_bytes())), known_authorship: OnceCell::new() }
+        Self {
+            dir: project_dir.join("sessions").join(super::key(session_id.as_bytes())),
+            known_authorship: OnceCell::new(),
+        }
     }
 
     /// A check's own record for this session.

@@ -119,7 +119,8 @@ fn strings(item: Option<&Item>) -> Vec<String> {
         Value::InlineTable(step) => {
             let field = |key| strings(step.get(key).cloned().map(Item::Value).as_ref());
             let names = [field("task"), field("tasks")].concat().join(" ::: ");
-            Some(format!("{RUN}{names} {}", crate::text::quote_all(&field("args"))))
+            let args = crate::text::quote_all(&field("args"));
+            Some(format!("{RUN}{names} {args}").trim_end().to_owned())
         }
         _ => value.as_str().map(str::to_owned),
     };
