@@ -21,7 +21,7 @@ const GH: Tool = tool(
         row(Repository, "repo delete", REPOSITORY).preview("repo view"),
         row(
             Repository,
-            "repo edit --visibility=public",
+            "repo edit --visibility=public, repo create --public --push",
             "make a repository and all its history public",
         ),
         row(

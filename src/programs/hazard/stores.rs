@@ -64,7 +64,7 @@ pub fn wiping_method(name: &str, source: &str, is_followed: bool) -> Vec<Hazard>
         "drop" => source.to_lowercase().contains("mongo") && source.contains(".drop()"),
         "sync" => bare_code(source, "//").contains(".sync({force:true"),
         "truncate" => bare_code(source, "//").contains("(\").truncate()"),
-        "delete" => !models(source).is_empty(),
+        "delete" => deletes_every_row(source),
         _ => listed(NAMES, name),
     };
     hazard_if(wipes && !is_scratch(), "delete all the data in a store")
@@ -114,6 +114,12 @@ pub fn mongo(script: &str) -> Vec<Hazard> {
 
 /// Code for the console of Rails, Django or Laravel.
 pub fn models(script: &str) -> Vec<Hazard> {
+    let mut hazards = hazard_if(deletes_every_row(script), "delete every row of a table");
+    hazards.extend(spelled_sql(script));
+    hazards
+}
+
+fn deletes_every_row(script: &str) -> bool {
     const ON_EVERY_ROW: &[&str] = &[
         ".objects.all().delete(",
         "::truncate(",
@@ -130,11 +136,14 @@ pub fn models(script: &str) -> Vec<Hazard> {
         let receiver = code[..at].rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
         receiver.is_some_and(|name| name.starts_with(char::is_uppercase))
     };
-    let wipes = ON_EVERY_ROW.iter().any(|call| code.contains(call))
+    // SQLAlchemy's `.query(User).delete()`.
+    let is_unfiltered =
+        |rest: &str| rest.trim_start_matches(char::is_alphanumeric).starts_with(").delete(");
+    ON_EVERY_ROW.iter().any(|call| code.contains(call))
+        || code.split(".query(").skip(1).any(is_unfiltered)
         || [".delete_all", ".destroy_all"]
             .iter()
-            .any(|call| code.match_indices(call).any(is_on_class));
-    if wipes { hazard_if(true, "delete every row of a table") } else { spelled_sql(script) }
+            .any(|call| code.match_indices(call).any(is_on_class))
 }
 
 fn hazard_if(found: bool, stake: &'static str) -> Vec<Hazard> {

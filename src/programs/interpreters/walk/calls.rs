@@ -1,11 +1,9 @@
 //! Calls: of the script's own functions and classes, of methods, and of libraries.
 
 use std::mem;
-use std::path::Path;
 
 use super::value::{Args, Items, Value};
 use super::{Jump, Outcome, Walker};
-use crate::programs::hazard;
 use crate::syntax::script::{Function, Node};
 
 impl Walker<'_, '_> {
@@ -15,10 +13,8 @@ impl Walker<'_, '_> {
             return self.call(&callee, &args);
         };
         let (whole, args) = (self.eval(whole)?, self.args(nodes)?);
-        if self.is_improvised() {
-            let is_followed = matches!(whole, Value::Database);
-            let hazard = hazard::wiping_method(name, self.script.source, is_followed);
-            hazard::emit(self.shell, hazard);
+        if !matches!(whole, Value::Regex(_)) {
+            self.methods.insert((name.to_string(), matches!(whole, Value::Database)));
         }
         match &whole {
             Value::Library(module) if name != "then" => {
@@ -29,13 +25,6 @@ impl Walker<'_, '_> {
             }
             _ => self.method(&whole, name, &args),
         }
-    }
-
-    /// Whether the code was written for the occasion, and is no part of the project.
-    fn is_improvised(&self) -> bool {
-        self.location.as_deref().map(Path::new).is_none_or(|file| {
-            self.shell.world.on_disk(file).is_none() || self.shell.cx.is_temporary(file)
-        })
     }
 
     fn args(&mut self, nodes: &[Node]) -> Result<Args, Jump> {

@@ -15,14 +15,14 @@ mod strings;
 mod value;
 mod variables;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use self::value::{Items, Value};
 use crate::effect::Effect;
 use crate::eval::{Extent, Shell, Status, hole};
 use crate::limits::{self, Limit};
-use crate::programs::hazard::sql;
+use crate::programs::hazard::{self, sql};
 use crate::syntax::script::{self, Language, Node};
 
 /// Past these, the rest of a script is left unread.
@@ -75,6 +75,8 @@ struct Walker<'a, 'cx> {
     listed: HashSet<String>,
     /// The statements handed to a database so far.
     sql: String,
+    /// The methods that have been called, and whether on a known database.
+    methods: BTreeSet<(String, bool)>,
     nodes: usize,
     depth: usize,
     is_opaque: bool,
@@ -87,6 +89,11 @@ pub fn run(shell: &mut Shell, script: Script) -> Status {
         }
         return shell.opaque();
     }
+    // Code that was written for the occasion is no part of the project.
+    let is_improvised = script
+        .file
+        .map(|file| shell.path(file))
+        .is_none_or(|file| shell.world.on_disk(&file).is_none() || shell.cx.is_temporary(&file));
     shell.subshell(|shell| {
         let mut walker = Walker {
             location: script.file.map(|file| crate::os::to_text(shell.path(file))),
@@ -103,13 +110,15 @@ pub fn run(shell: &mut Shell, script: Script) -> Status {
             opened_as_bytes: HashSet::new(),
             listed: HashSet::new(),
             sql: String::new(),
+            methods: BTreeSet::new(),
             nodes: 0,
             depth: 0,
             is_opaque: false,
         };
         let outcome = walker.eval(&script::parse(script.language, script.source));
-        for hazard in sql::scan(&walker.sql) {
-            walker.shell.emit(Effect::Hazard(hazard));
+        hazard::emit(walker.shell, sql::scan(&walker.sql));
+        for (name, is_followed) in walker.methods.iter().filter(|_| is_improvised) {
+            hazard::emit(walker.shell, hazard::wiping_method(name, script.source, *is_followed));
         }
         if walker.is_opaque {
             walker.shell.emit(Effect::Opaque);

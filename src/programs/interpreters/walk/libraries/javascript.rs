@@ -12,7 +12,7 @@ pub(super) const LIBRARY: Library = Library {
     canonical,
     harmless: "Array BigInt Boolean Buffer Date Error Intl JSON Map Math Number Object Promise RegExp \
         Symbol TextDecoder TextEncoder TypeError URLSearchParams Uint8Array assert btoa console crypto \
-        decodeURIComponent encodeURIComponent isNaN os parseFloat parseInt path performance querystring \
+        dotenv.parse decodeURIComponent encodeURIComponent isNaN os parseFloat parseInt path performance querystring \
         setImmediate setTimeout structuredClone url util zlib fs.access fs.close fs.readlink \
         process.hrtime process.memoryUsage process.on process.stdin require.resolve",
     calls: &[
