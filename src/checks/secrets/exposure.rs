@@ -40,12 +40,12 @@ const LOGIN_WORDS: &[&str] = &["auth", "token", "secret", "password", "passwd", 
 
 pub(super) fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    let mut last_search = None;
+    let mut searches = Vec::new();
     for step in steps.iter().filter(|step| step.reachable) {
         let is_secret = |path: &Path| holds_secrets(cx, path, step.host.is_none());
         let finding = match &step.effect {
             Effect::Search(search) => {
-                last_search = Some((step, search));
+                searches.push((step, search));
                 None
             }
             Effect::Print { path } if path.starts_with(secret_files::STORE) => {
@@ -59,8 +59,8 @@ pub(super) fn check(cx: &Context, steps: &[Step]) -> Vec<Finding> {
             }
             Effect::Upload { path } if path.starts_with(secret_files::STORE) => None,
             Effect::Print { path } if is_secret(path) => {
-                Some(match last_search.filter(|(_, search)| search.secrets.contains(path)) {
-                    Some((step, search)) => searched(cx, &steps[..step.index], step, search),
+                Some(match searches.iter().rfind(|(_, search)| search.secrets.contains(path)) {
+                    Some((step, search)) => searched(cx, steps, step, search),
                     None => printed(cx, reader(&steps[..=step.index], path).unwrap_or(step), path),
                 })
             }
@@ -146,9 +146,13 @@ fn uploaded(cx: &Context, step: &Step, files: Vec<PathBuf>) -> Finding {
     Finding::at(&UPLOAD, step, reason).with_paths(files)
 }
 
-fn searched(cx: &Context, earlier: &[Step], step: &Step, search: &Search) -> Finding {
-    let files: Vec<_> =
-        search.secrets.iter().filter(|it| holds_secrets(cx, it, true)).cloned().collect();
+fn searched(cx: &Context, steps: &[Step], step: &Step, search: &Search) -> Finding {
+    // Each folder of the command is a search of its own, and the flags must cover them all.
+    let secrets = steps.iter().flat_map(|other| match &other.effect {
+        Effect::Search(search) if other.fragment == step.fragment => &search.secrets[..],
+        _ => &[],
+    });
+    let files: Vec<_> = secrets.filter(|it| holds_secrets(cx, it, true)).cloned().collect();
     let mut names: Vec<_> =
         files.iter().filter_map(|file| file.file_name()).map(os::to_text).collect();
     names.sort();
@@ -163,7 +167,10 @@ fn searched(cx: &Context, earlier: &[Step], step: &Step, search: &Search) -> Fin
     let place = if search.searcher == Searcher::Tool { " to its glob" } else { "" };
     let reason = format!("would print secrets from {}. Add `{flags}`{place}.", shown(cx, &files));
     let finding = Finding::at(&SEARCH, step, reason).with_paths(files);
-    let Some(Effect::Run(run)) = earlier.last().map(|step| &step.effect) else { return finding };
+    let mut earlier = steps[..step.index].iter().map(|step| &step.effect);
+    let Some(Effect::Run(run)) = earlier.rfind(|it| matches!(it, Effect::Run(_))) else {
+        return finding;
+    };
     let mut words: Vec<_> = run.argv.iter().map(|word| text::quote(word)).collect();
     words
         .insert(run.argv.iter().position(|word| word == "--").unwrap_or(words.len()), flags.into());
