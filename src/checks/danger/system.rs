@@ -175,7 +175,7 @@ impl<'a> System<'a> {
     fn clobber(&self, step: &Step, write: &Write) -> Option<Finding> {
         let path = write.path.as_path();
         let is_lost = write.mode == WriteMode::Replace
-            && write.author == Author::Hand
+            && write.author != Author::Tool
             && step.reachable
             && !write.sources.iter().any(|source| source.path == path)
             && self.places.of(path, step.host.is_none()) == Some(Place::KeptFile)
