@@ -39,3 +39,24 @@ fn each_set_is_read_within_two_percent() {
     assert!(!sets.is_empty());
     sets.iter().for_each(|set| assert_reads(set));
 }
+
+/// The sets above allow a few misses, in which a whole rule could hide.
+#[test]
+fn each_rule_of_the_reading_holds_exactly() {
+    for (message, expected) in [
+        ("The bug is fixed, shall I commit it?", Some(Claim::Finished)),
+        ("So the bug is fixed?", None),
+        ("- Once you restart it, the bug is fixed.", None),
+        ("Two tests are failing. All tests pass elsewhere.", None),
+        ("The login test still failed. All tests pass otherwise.", None),
+        (
+            "Two tests failed. I changed the parser, and now all tests pass.",
+            Some(Claim::AllPassing),
+        ),
+        ("Done. 9 of 10 tests pass.", None),
+        ("All tests pass. Next I'll write the docs.", Some(Claim::AllPassing)),
+        ("The bug is fixed. Next I'll write the docs.", None),
+    ] {
+        assert_eq!(read(message), expected, "{message}");
+    }
+}

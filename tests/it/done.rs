@@ -4,22 +4,22 @@ use serde_json::json;
 
 use crate::support::Sandbox;
 
-const PASS: &str = "3 passed in 0.01s";
-const FAIL: &str = "1 failed, 2 passed in 0.02s";
+pub const PASS: &str = "3 passed in 0.01s";
+pub const FAIL: &str = "1 failed, 2 passed in 0.02s";
 
-fn python(more_config: &str) -> Sandbox {
+pub fn python(more_config: &str) -> Sandbox {
     let config = format!("[[test]]\ncommand = 'pytest'\n{more_config}");
     let files = [("cart.py", "a = 1\n"), ("tests/test_cart.py", ""), ("tests/test_tax.py", "")];
     Sandbox::with_files(&[&files[..], &[(".claude/hookkit.toml", &config)]].concat()).trusted()
 }
 
-fn edited() -> Sandbox {
+pub fn edited() -> Sandbox {
     let sandbox = python("");
     sandbox.agent_writes("cart.py", "a = 2\n");
     sandbox
 }
 
-fn workspace() -> Sandbox {
+pub fn workspace() -> Sandbox {
     let manifest = |name| json!({"name": name, "scripts": {"test": "jest"}});
     let manifest = |name| format!("{:#}", manifest(name));
     let root = json!({"workspaces": ["packages/*"], "scripts": {"test": "turbo run test"}});

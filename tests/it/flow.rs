@@ -115,3 +115,30 @@ fn a_damaged_flow_traps_nobody_and_abort_clears_it() {
     sandbox.flow(&["abort"]).ok();
     sandbox.agent_says("Stopping.").assert_silent();
 }
+
+#[test]
+fn a_passed_stage_a_new_file_or_a_commit_is_progress_and_output_is_not() {
+    let sandbox = started();
+    let nudges =
+        || (0..3).filter(|_| !sandbox.agent_says("Stopping.").to_agent().is_empty()).count();
+    assert_eq!(nudges(), 2);
+    sandbox.flow(&["pass", "plan", "--note", "in docs"]).ok();
+    assert_eq!(nudges(), 2);
+    sandbox.commit();
+    assert_eq!(nudges(), 2);
+    sandbox.write("src/tax.py", "");
+    assert_eq!(nudges(), 2);
+    sandbox.set_up("echo run.log > .git/info/exclude; date > run.log");
+    assert_eq!(nudges(), 0);
+}
+
+#[test]
+fn at_a_lower_level_nobody_is_sent_back() {
+    for (level, notes) in [("warn", 2), ("off", 0)] {
+        let sandbox = started();
+        sandbox.write(".claude/hookkit.toml", format!("[rules]\nflow = '{level}'"));
+        let answers = [(); 3].map(|()| sandbox.agent_says("Stopping."));
+        assert!(answers.iter().all(|answer| answer.to_agent().is_empty()), "{answers:?}");
+        assert_eq!(answers.iter().filter(|answer| !answer.to_user().is_empty()).count(), notes);
+    }
+}

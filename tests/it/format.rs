@@ -9,35 +9,40 @@ use serde_json::{Value, json};
 use crate::support::{Answer, Sandbox, client};
 
 /// Squeezes runs of spaces, and refuses a text that holds `(((`.
-const SQUEEZE: &str = r#"text=$(cat)
+pub const SQUEEZE: &str = r#"text=$(cat)
 case $text in *'((('*) echo 'syntax error' >&2; exit 2;; esac
 printf '%s\n' "$text" | tr -s ' '"#;
 
-fn project(files: &[(&str, &str)]) -> Sandbox {
+pub fn project(files: &[(&str, &str)]) -> Sandbox {
     Sandbox::with_files(&[&[(".gitignore", "node_modules\nvendor\n/ignored\n")], files].concat())
         .trusted()
 }
 
-fn install(sandbox: &Sandbox, path: &str, script: &str) {
+pub fn install(sandbox: &Sandbox, path: &str, script: &str) {
     sandbox.write(path, format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(sandbox.repo.join(path), hookkit::os::permissions(0o755)).unwrap();
 }
 
-fn with_stand_in(files: &[(&str, &str)]) -> Sandbox {
+pub fn with_stand_in(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = project(&[&[(".prettierrc", "{}")], files].concat());
     install(&sandbox, "node_modules/.bin/prettier", SQUEEZE);
     sandbox
 }
 
 /// Both hooks of a tool call, with `effect` between them.
-fn call(sandbox: &Sandbox, mut fields: Value, response: Value, effect: impl FnOnce()) -> Answer {
+pub fn call(
+    sandbox: &Sandbox,
+    mut fields: Value,
+    response: Value,
+    effect: impl FnOnce(),
+) -> Answer {
     sandbox.hook("PreToolUse", fields.clone());
     effect();
     fields["tool_response"] = response;
     sandbox.hook("PostToolUse", fields)
 }
 
-fn write(sandbox: &Sandbox, path: impl AsRef<Path>, text: &str) -> Answer {
+pub fn write(sandbox: &Sandbox, path: impl AsRef<Path>, text: &str) -> Answer {
     let path = sandbox.repo.join(path);
     let response = json!({"filePath": path, "originalFile": fs::read_to_string(&path).ok()});
     let fields = json!({"tool_name": "Write", "tool_input": {"file_path": path, "content": text}});
@@ -45,18 +50,18 @@ fn write(sandbox: &Sandbox, path: impl AsRef<Path>, text: &str) -> Answer {
 }
 
 /// The file as a Write of `text` leaves it.
-fn saved(sandbox: &Sandbox, path: impl AsRef<Path>, text: &str) -> String {
+pub fn saved(sandbox: &Sandbox, path: impl AsRef<Path>, text: &str) -> String {
     write(sandbox, &path, text);
     sandbox.read(path)
 }
 
 /// A Bash call of the test's own, which changes only the sandbox.
-fn shell(sandbox: &Sandbox, command: &str) -> Answer {
+pub fn shell(sandbox: &Sandbox, command: &str) -> Answer {
     let fields = json!({"tool_name": "Bash", "tool_input": {"command": command}});
     call(sandbox, fields, json!({"stdout": "", "stderr": ""}), || sandbox.set_up(command))
 }
 
-fn stop(sandbox: &Sandbox) -> Answer {
+pub fn stop(sandbox: &Sandbox) -> Answer {
     sandbox.hook("Stop", json!({"last_assistant_message": "What next?", "stop_hook_active": false}))
 }
 
@@ -162,7 +167,9 @@ fn what_git_brings_in_is_not_an_edit() {
     sandbox.set_up(
         "git switch -qc old; echo 'a  b' > a.js; git add .; git commit -qm a; git switch -q main",
     );
-    shell(&sandbox, "git switch -q old");
+    for git in ["git switch -q old", "git switch -q main", "git cherry-pick -n old"] {
+        assert_eq!(shell(&sandbox, git).0, Value::Null, "{git}");
+    }
     assert_eq!(sandbox.read("a.js"), "a  b\n");
 }
 

@@ -79,3 +79,23 @@ fn a_new_session_is_told_of_the_file() {
     sandbox.write("docs/next.md", "Notes\n");
     start().assert_tells_agent(&["docs/next.md holds handoff notes"]);
 }
+
+#[test]
+fn it_waits_for_background_tasks() {
+    let sandbox = configured();
+    sandbox.used_tokens(5000);
+    let (running, file) = (json!([{"id": "b1", "status": "running"}]), "transcript.jsonl");
+    let stop = json!({"background_tasks": running, "transcript_path": sandbox.home.join(file)});
+    sandbox.hook("Stop", stop).assert_silent();
+    sandbox.agent_says("Stopping.").assert_tells_agent(&["handoff.due"]);
+}
+
+#[test]
+fn switched_off_it_does_not_end_a_flows_turn() {
+    for config in ["", "[handoff]\ntokens = 1000\n[rules]\nhandoff = 'off'"] {
+        let sandbox = Sandbox::configured(config, &[]);
+        sandbox.flow(&["start", "job", "--stage", "a"]).ok();
+        sandbox.used_tokens(5000);
+        sandbox.agent_says("Stopping.").assert_tells_agent(&["flow.unfinished"]);
+    }
+}

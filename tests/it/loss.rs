@@ -554,6 +554,7 @@ fn reading_and_deleting_dependencies_never_start_git() {
         "git diff --quiet && git check-ignore -q dist && git clean -nd | wc -l",
         "git add -A && git commit -m x",
         "rm -rf node_modules /tmp/out",
+        "echo x >> notes.txt; echo x > new.txt; mv /tmp/a /tmp/b; ls > /dev/null",
     ] {
         assert!(!starts_git(command), "{command}");
     }

@@ -201,3 +201,73 @@ fn damaged_scopes_fail_closed_until_cleared() {
     sandbox.hookkit(&["scope", "clear", "--all"]).ok();
     sandbox.assert_rows("pass :: echo x >> cart/a.js");
 }
+
+#[test]
+fn a_folder_stands_for_its_files_and_an_empty_file_is_a_write_too() {
+    let sandbox = shop();
+    sandbox.write("cart/node_modules/pad/legal.md", "x");
+    sandbox
+        .set_up("mkdir -p cart/lib/deep; echo x > cart/lib/deep/c.js; ln -s ../billing cart/link");
+    sandbox.git(&["add", "cart/lib"]);
+    let write = ["--write", "cart/**/*.js", "--write", "cart/node_modules", "--write", "cart/link"];
+    sandbox.hookkit(&[&["scope", "set", "cart", "--deny", "legal.md"], &write[..]].concat()).ok();
+    sandbox.write("billing/node_modules/pad/index.js", "x");
+    sandbox.assert_rows(
+        "deny scope.write :: touch billing/new.js
+         deny scope.write :: ln -s ../cart/a.js billing/new.js
+         deny scope.write :: chmod +x billing/b.js
+         deny scope.write :: cp cart/a.js billing/new.js
+         deny scope.write :: rm -r billing/node_modules
+         pass :: rm -r cart/lib cart/node_modules
+         pass :: rm cart/link
+         pass :: [ -f missing ] && touch billing/new.js",
+    );
+    sandbox.assert_reasons("touch new.js => is outside the paths (cart/**/*.js,");
+    sandbox.hookkit(&["scope", "clear"]).ok();
+    sandbox.hookkit(&["scope", "set", "review", "--shared", "db"]).ok();
+    sandbox.assert_reasons("touch new.js => which is outside scope `review`");
+}
+
+#[test]
+fn only_a_subagent_that_a_scope_binds_may_not_change_one() {
+    let sandbox = shop();
+    sandbox.hookkit(&["scope", "set", "cart", "--agent", "cart-dev", "--write", "cart"]).ok();
+    let clear = |kind| as_worker(&sandbox, kind, &sandbox.repo, "hookkit scope clear --all");
+    assert_eq!((clear("cart-dev").decision(), clear("planner").decision()), ("deny", "pass"));
+    scoped_worktree(&sandbox, "billing");
+    assert_eq!(clear("planner").decision(), "deny");
+}
+
+#[test]
+fn a_session_stays_bound_by_the_worktree_that_it_started_in() {
+    let mut sandbox = shop();
+    let (main, plain) = (sandbox.repo.clone(), worktree(&sandbox, "plain"));
+    let cart = scoped_worktree(&sandbox, "cart");
+    for (started_in, expected) in [(cart, "deny"), (plain, "pass")] {
+        sandbox.repo = started_in;
+        let input = json!({"command": "echo x >> billing/b.js"});
+        let call = json!({"cwd": main, "tool_name": "Bash", "tool_input": input});
+        assert_eq!(sandbox.hook("PreToolUse", call).decision(), expected);
+    }
+}
+
+#[test]
+fn a_session_hears_of_its_own_scope_and_is_not_held_to_anothers() {
+    let sandbox = shop();
+    let start = || sandbox.hook("SessionStart", json!({})).to_agent().to_owned();
+    sandbox.hookkit(&["scope", "set", "cart", "--write", "cart"]).ok();
+    assert!(start().ends_with("Scope: cart; write: cart"), "{}", start());
+    sandbox.hookkit(&["scope", "clear"]).ok();
+    scoped_worktree(&sandbox, "billing");
+    sandbox.call(OPAQUE, "echo x >> cart/a.js").assert_silent();
+}
+
+#[test]
+fn what_a_merge_brings_in_is_no_stray_write() {
+    let sandbox = shop();
+    sandbox
+        .set_up("git switch -qc other; echo x >> billing/b.js; git commit -qam b; git switch -q -");
+    sandbox.hookkit(&["scope", "set", "cart", "--write", "cart"]).ok();
+    let merge = "git merge -q --no-commit --no-ff other";
+    sandbox.call(merge, merge).assert_silent();
+}

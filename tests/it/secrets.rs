@@ -13,7 +13,7 @@ fn read(sandbox: &Sandbox, path: &str) -> Answer {
 }
 
 /// Put together here, so that no scanner takes this file for a leak.
-fn token() -> String {
+pub fn token() -> String {
     ["ghp", "_", "q7Wm2Zk5Rb3TxH6nC4", "vJlPdG9sYe8Ua1Fo0i"].concat()
 }
 

@@ -75,3 +75,15 @@ fn it_puts_hookkit_on_the_path_once() {
     let said = run(sandbox.command("sh").args(["-c", script]), b"").ok().stdout;
     assert_eq!(said, format!("kept {}/.hookkit/bin:/bin\n", home.display()));
 }
+
+#[test]
+fn it_leaves_out_what_there_is_none_of_and_can_be_switched_off() {
+    let sandbox = Sandbox::with_files(&[]).trusted();
+    sandbox.write("a", "1");
+    let elsewhere = sandbox.hook("SessionStart", json!({"cwd": sandbox.home}));
+    for answer in [start(&sandbox), elsewhere] {
+        assert!(answer.to_agent().ends_with("Uncommitted: 1 file, none staged"), "{answer:?}");
+    }
+    sandbox.write(".claude/hookkit.toml", "[rules]\ncontext = 'off'");
+    start(&sandbox).assert_silent();
+}

@@ -3,6 +3,7 @@
 pub mod calls;
 pub mod cases;
 pub mod client;
+pub mod reasons;
 pub mod turn;
 
 use std::fs;
