@@ -107,9 +107,9 @@ impl Context {
         });
         let holds = |root: &PathBuf| {
             let kept = [&self.project.root, &self.project.main_checkout, &self.home];
-            let overlaps = |kept: &PathBuf| path.starts_with(kept) || kept.starts_with(path);
-            path.starts_with(root)
-                && !kept.into_iter().any(|kept| kept.starts_with(root) && overlaps(kept))
+            let overlaps = |kept: &PathBuf| paths::is_within(path, kept) || kept.starts_with(path);
+            paths::is_within(path, root)
+                && !kept.into_iter().any(|kept| paths::is_within(kept, root) && overlaps(kept))
         };
         roots.iter().any(holds) && self.checkout_of(path).is_none()
     }

@@ -106,19 +106,22 @@ pub fn is_within(path: &Path, folder: &Path) -> bool {
 
 /// The order of [`Path::cmp`] for resolved paths, at a tenth of its cost.
 pub fn order(one: &Path, other: &Path) -> Ordering {
-    let (one, other) = (one.as_os_str().as_encoded_bytes(), other.as_os_str().as_encoded_bytes());
-    let mut shared = 0;
+    let (mut one, mut other) =
+        (one.as_os_str().as_encoded_bytes(), other.as_os_str().as_encoded_bytes());
     // Plain loops stay quick in a build for size.
-    while let (Some(a), Some(b)) = (one[shared..].first_chunk(), other[shared..].first_chunk())
-        && u64::from_ne_bytes(*a) == u64::from_ne_bytes(*b)
+    while let (Some((a, after_a)), Some((b, after_b))) =
+        (one.split_first_chunk(), other.split_first_chunk())
+        && u128::from_ne_bytes(*a) == u128::from_ne_bytes(*b)
     {
-        shared += 8;
+        (one, other) = (after_a, after_b);
     }
-    while shared < one.len() && shared < other.len() && one[shared] == other[shared] {
-        shared += 1;
+    let rank = |byte: u8| if byte == b'/' { 0 } else { byte };
+    for at in 0..one.len().min(other.len()) {
+        if one[at] != other[at] {
+            return rank(one[at]).cmp(&rank(other[at]));
+        }
     }
-    let rank = |text: &[u8]| text.get(shared).map(|&byte| if byte == b'/' { 0 } else { byte });
-    rank(one).cmp(&rank(other))
+    one.len().cmp(&other.len())
 }
 
 /// A resolved path as a key: quick to sort, and it survives JSON even if it is not UTF-8.

@@ -293,7 +293,8 @@ pub fn large_inputs(place: &Workplace, args: &Args) {
     (0..5_000)
         .for_each(|n| place.write(&format!("wip/d{}/{n}.txt", n / 50), &format!("draft {n}\n")));
     place.run("sleep 2");
-    beside_git(place, "Before `cargo build`, 5,000 uncommitted files", 0.0, None, &|_| {
-        place.hook(PRE, &bash("cargo build")).0
-    });
+    for (command, questions) in [("cargo build", 0.0), ("rm -rf wip", 1.0)] {
+        let work = format!("Before `{command}`, 5,000 uncommitted files");
+        beside_git(place, &work, questions, None, &|_| place.hook(PRE, &bash(command)).0);
+    }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use litemap::LiteMap;
 
@@ -119,10 +120,12 @@ impl Look<'_> {
         let (cx, project) = (self.cx, &self.cx.project);
         let works_in_project = cx.checkout_of(&cx.origin.cwd).is_some();
         let places = (!works_in_project).then_some(&project.root).into_iter();
-        let repos = places
+        let mut repos: Vec<_> = places
             .chain(self.reach.places())
             .filter_map(|place| cx.repos.containing(place))
-            .filter(|repo| is_covered(cx, repo));
+            .collect();
+        repos.dedup_by(|a, b| Rc::ptr_eq(a, b));
+        let repos = repos.iter().filter(|repo| is_covered(cx, repo));
         let mut roots: VecDeque<_> =
             repos.map(|repo| (repo.root.clone(), TreeKind::Checkout)).collect();
         if project.repo.is_none() && project.configured && !cx.home.starts_with(&project.root) {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::effect::{Effect, GitEffect, Step};
 use crate::eval::hole;
-use crate::paths::Name;
+use crate::paths::{self, Name};
 use crate::programs::git::{GitAction, ResetMode};
 use crate::verdict::{Finding, Level, check_of};
 
@@ -158,6 +158,6 @@ impl Reach {
     }
 }
 
-pub fn covers(paths: &BTreeSet<Name>, path: &Path) -> bool {
-    !paths.is_empty() && path.ancestors().any(|above| paths.contains(above))
+pub fn covers(names: &BTreeSet<Name>, path: &Path) -> bool {
+    !names.is_empty() && paths::upwards(path).any(|above| names.contains(&Name::from(above)))
 }

@@ -28,7 +28,7 @@ pub fn has_holes(text: &str) -> bool {
 }
 
 pub fn path_has_holes(path: &Path) -> bool {
-    has_holes(&path.to_string_lossy())
+    !path.as_os_str().is_ascii() && has_holes(&path.to_string_lossy())
 }
 
 /// Text of which nothing is known.
