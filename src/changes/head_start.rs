@@ -1,11 +1,13 @@
 //! The part of the first look that needs no verdict, done while git works and the guard judges.
 
 use std::fs;
+use std::rc::Rc;
 
 use super::look::is_covered;
 use super::reader::Reader;
 use crate::context::Context;
-use crate::state::snapshots::{Digest, File, Store, Tree};
+use crate::repo::Repo;
+use crate::state::snapshots::{Digest, Store, Tree};
 
 pub struct HeadStart {
     pub(super) store: Store,
@@ -18,7 +20,7 @@ pub(super) struct Checked {
     _hold: fs::File,
     pub digest: Digest,
     pub tree: Tree,
-    pub unchanged: Vec<Option<File>>,
+    pub unchanged: Vec<bool>,
     /// In nanoseconds since 1970.
     pub started: i64,
 }
@@ -30,11 +32,17 @@ impl HeadStart {
     }
 }
 
+/// Sets git to work on the checkout that the call runs in, which nearly every look covers.
+pub(super) fn begin_status_here(cx: &Context) -> Option<Rc<Repo>> {
+    let repo = cx.checkout_of(&cx.origin.cwd).filter(|repo| is_covered(cx, repo))?;
+    repo.begin_status();
+    Some(repo)
+}
+
 /// Whatever fails here is met again, and reported, by the look itself.
 fn check(cx: &Context, store: &Store) -> Option<Checked> {
-    let repo = cx.checkout_of(&cx.origin.cwd).filter(|repo| is_covered(cx, repo))?;
     let reader = Reader::new(cx, store);
-    repo.begin_status();
+    let repo = begin_status_here(cx)?;
     let hold = store.hold_at_once()?;
     let digest = *store.ledger().latest.get(&*repo.root)?;
     let tree = store.read_tree(digest).ok()?;

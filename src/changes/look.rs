@@ -1,5 +1,6 @@
 //! One look at all the work that a call can reach.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -41,9 +42,9 @@ type Facts = (Standing, Option<Box<Staged>>);
 
 /// A tree in the making.
 #[derive(Default)]
-struct Listed {
+struct Listed<'a> {
     /// Of two entries for one path, the last counts.
-    files: Vec<(PathBuf, Facts)>,
+    files: Vec<(Cow<'a, Path>, Facts)>,
     too_large: Vec<PathBuf>,
     checkouts: Vec<PathBuf>,
 }
@@ -177,8 +178,8 @@ impl Look<'_> {
         known: Option<Known>,
     ) -> Option<(Tree, Vec<PathBuf>)> {
         let mut tree = Tree { root: root.into(), kind, ..Tree::default() };
-        let (mut listed, earlier) = (Listed::default(), known.map(|known| known.tree));
         let repo = self.cx.repos.at(root).filter(|_| kind == TreeKind::Checkout);
+        let (mut listed, earlier) = (Listed::default(), known.map(|known| known.tree));
         match kind {
             TreeKind::Checkout => {
                 let result = self.list_checkout(repo.as_deref()?, &mut tree, &mut listed, earlier);
@@ -187,32 +188,40 @@ impl Look<'_> {
             TreeKind::Files => listed.add_below(self.cx, root, Standing::Untracked),
             TreeKind::GitData => listed.add(walk::git_data_below(root), Standing::Ignored),
         }
-        let too_large =
-            listed.too_large.into_iter().map(|folder| (Name(folder), uncovered_folder()));
-        tree.files = self.read(listed.files, known);
-        tree.files.extend(too_large);
+        listed.files.sort_by(|a, b| paths::order(&a.0, &b.0));
+        let is_urgent = &|path: &Path| self.reach.foresees(path);
+        tree.files = match known {
+            Some(known) if listed.matches(known.tree) && self.reader.keep_all(known, is_urgent) => {
+                Rc::clone(&known.tree.files)
+            }
+            _ => {
+                let mut files = self.read(listed.files, known);
+                let too_large = listed.too_large.into_iter();
+                files.extend(too_large.map(|folder| (Name(folder), uncovered_folder())));
+                if let Some(repo) = &repo
+                    && let Err(error) = self.keep_staged(repo, &mut files, earlier)
+                {
+                    self.failure.get_or_insert(error);
+                }
+                Rc::new(files)
+            }
+        };
         tree.folder_modes = unusual_folder_modes(&tree);
-        if let Some(repo) = repo
-            && let Err(error) = self.keep_staged(&repo, &mut tree, earlier)
-        {
-            self.failure.get_or_insert(error);
-        }
         Some((tree, listed.checkouts))
     }
 
     fn read(
         &mut self,
-        mut listed: Vec<(PathBuf, Facts)>,
+        listed: Vec<(Cow<Path>, Facts)>,
         known: Option<Known>,
     ) -> LiteMap<Name, Entry> {
-        listed.sort_by(|a, b| paths::order(&a.0, &b.0));
         let paths: Vec<&Path> = listed.iter().map(|(path, _)| &**path).collect();
         let files = self.reader.read(&paths, known, &|path| self.reach.foresees(path));
         let mut entries = LiteMap::with_capacity(listed.len());
         for ((path, (standing, staged)), file) in listed.into_iter().zip(files) {
             if (file.is_some() || standing.is_tracked())
                 && let Some((again, entry)) =
-                    entries.try_append(Name(path), Entry { standing, file, staged })
+                    entries.try_append(Name(path.into_owned()), Entry { standing, file, staged })
             {
                 entries.insert(again, entry);
             }
@@ -220,18 +229,20 @@ impl Look<'_> {
         entries
     }
 
-    fn list_checkout(
-        &mut self,
-        repo: &Repo,
+    fn list_checkout<'r>(
+        &self,
+        repo: &'r Repo,
         tree: &mut Tree,
-        listed: &mut Listed,
+        listed: &mut Listed<'r>,
         earlier: Option<&Tree>,
     ) -> Result<(), GitError> {
         let status = repo.status()?;
         (tree.head, tree.tips) = (status.head.clone(), repo.tips()?);
         tree.common_dir = Some(repo.common_dir.as_path().into());
         listed.checkouts.clone_from(&status.nested);
-        listed.files.extend(status.changed.iter().map(|file| (file.path.clone(), facts_of(file))));
+        listed
+            .files
+            .extend(status.changed.iter().map(|file| (Cow::from(&file.path), facts_of(file))));
         let may_hold_work = |siblings: &&[PathBuf]| {
             let folders = siblings[0].ancestors().skip(1);
             !folders.take_while(|&folder| folder != repo.root).any(rebuildable::is_tool_folder)
@@ -239,7 +250,7 @@ impl Look<'_> {
         let untracked = status.untracked.chunk_by(|a, b| folder_of(a) == folder_of(b));
         let untracked = untracked.filter(may_hold_work).flatten();
         let untracked = untracked.filter(|path| !rebuildable::is_configured(self.cx, path));
-        listed.add_untracked(&repo.root, untracked.cloned().collect());
+        listed.add_untracked(&repo.root, &untracked.collect::<Vec<_>>());
         for path in &status.ignored {
             if earlier.is_some_and(|tree| tree.files.contains_key(&**path))
                 || !rebuildable::is_rebuildable(self.cx, path)
@@ -254,12 +265,12 @@ impl Look<'_> {
     fn keep_staged(
         &mut self,
         repo: &Repo,
-        tree: &mut Tree,
+        files: &mut LiteMap<Name, Entry>,
         earlier: Option<&Tree>,
     ) -> Result<(), GitError> {
         let mut unread = Vec::new();
         for (path, entry) in
-            tree.files.iter_mut().filter(|(_, entry)| entry.standing == Standing::Edited)
+            files.iter_mut().filter(|(_, entry)| entry.standing == Standing::Edited)
         {
             let Some(staged) = &mut entry.staged else { continue };
             let known = earlier.and_then(|tree| tree.files.get(path)).and_then(|was| {
@@ -286,9 +297,24 @@ impl Look<'_> {
     }
 }
 
-impl Listed {
-    fn add(&mut self, paths: Vec<PathBuf>, standing: Standing) {
-        self.files.extend(paths.into_iter().map(|path| (path, (standing, None))));
+impl<'a> Listed<'a> {
+    fn add(&mut self, paths: impl IntoIterator<Item: Into<Cow<'a, Path>>>, standing: Standing) {
+        self.files.extend(paths.into_iter().map(|path| (path.into(), (standing, None))));
+    }
+
+    /// Whether git says of the same files just what it said for `tree`. The list must be sorted.
+    fn matches(&self, tree: &Tree) -> bool {
+        self.too_large.is_empty()
+            && self.files.len() == tree.files.len()
+            && self.files.iter().zip(&*tree.files).all(
+                |((path, (standing, staged)), (name, was))| {
+                    path.as_os_str() == name.as_os_str()
+                        && *standing == was.standing
+                        && *staged == was.staged
+                        // Such a staged version has a stored copy of its own to check.
+                        && (staged.is_none() || *standing != Standing::Edited)
+                },
+            )
     }
 
     fn add_below(&mut self, cx: &Context, top: &Path, standing: Standing) {
@@ -302,16 +328,16 @@ impl Listed {
     }
 
     /// `paths` are sorted.
-    fn add_untracked(&mut self, root: &Path, paths: Vec<PathBuf>) {
+    fn add_untracked(&mut self, root: &Path, paths: &[&'a PathBuf]) {
         if paths.len() <= MOST_UNTRACKED {
-            return self.add(paths, Standing::Untracked);
+            return self.add(paths.iter().copied(), Standing::Untracked);
         }
         let depth = root.iter().count() + 1;
         for group in paths.chunk_by(|a, b| a.iter().take(depth).eq(b.iter().take(depth))) {
             if group.len() > MOST_FILES_IN_A_FOLDER {
                 self.too_large.push(group[0].iter().take(depth).collect());
             } else {
-                self.add(group.to_vec(), Standing::Untracked);
+                self.add(group.iter().copied(), Standing::Untracked);
             }
         }
     }
@@ -325,7 +351,7 @@ pub fn is_covered(cx: &Context, repo: &Repo) -> bool {
 /// [`Path::parent`] for telling siblings apart, without the cost of parsing.
 fn folder_of(file: &Path) -> &[u8] {
     let bytes = file.as_os_str().as_encoded_bytes();
-    &bytes[..bytes.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]
+    &bytes[..memchr::memrchr(b'/', bytes).unwrap_or(0)]
 }
 
 fn facts_of(file: &Changed) -> Facts {

@@ -39,7 +39,7 @@ pub struct Reader<'a> {
 #[derive(Clone, Copy)]
 pub struct Known<'a> {
     pub tree: &'a Tree,
-    pub unchanged: &'a [Option<File>],
+    pub unchanged: &'a [bool],
 }
 
 /// A file whose contents are yet to be stored.
@@ -65,18 +65,34 @@ impl<'a> Reader<'a> {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    /// Each file of an earlier look that is still as it was. It is worked out while git is at work.
-    pub fn unchanged_in(&self, earlier: &Tree) -> Vec<Option<File>> {
+    /// For each file of an earlier look, whether it is as it was and its copy is sound. This is
+    /// worked out while git is at work.
+    pub fn unchanged_in(&self, earlier: &Tree) -> Vec<bool> {
         let check = |(index, (path, was)): (usize, (&Name, &Entry))| {
-            let known = was.file.filter(|was| was.contents.is_ok())?;
-            let file = self.as_it_is(path, Some(known), self.is_turn_of(index, earlier))?;
-            file.contents.is_ok().then_some(file)
+            was.file.is_none_or(|file| file.contents.is_ok())
+                && self.as_it_is(path, was.file, self.is_turn_of(index, earlier)) == was.file
         };
         let deadline = Instant::now() + MOST_TIME_AHEAD;
-        let mut unchanged = Vec::with_capacity(earlier.files.len());
         let in_time = earlier.files.iter().enumerate().take_while(|_| Instant::now() < deadline);
-        unchanged.extend(in_time.map(check));
-        unchanged
+        in_time.map(check).collect()
+    }
+
+    /// Takes all of an earlier tree's files as read, if none needs another look and they fit.
+    pub fn keep_all(&mut self, known: Known, is_urgent: &dyn Fn(&Path) -> bool) -> bool {
+        let room = self.room;
+        let is_kept = known.tree.files.iter().enumerate().all(|(index, (path, was))| {
+            self.needs_no_look(known, index, || is_urgent(path))
+                && was.blob().is_none_or(|blob| self.take_room(blob.size).is_ok())
+        });
+        if !is_kept {
+            self.room = room;
+        }
+        is_kept
+    }
+
+    fn needs_no_look(&self, known: Known, index: usize, is_urgent: impl Fn() -> bool) -> bool {
+        known.unchanged.get(index) == Some(&true)
+            && (self.is_turn_of(index, known.tree) || !is_urgent())
     }
 
     /// Each of the sorted paths as it is now, or `None` where there is no file or symlink. Where
@@ -88,15 +104,14 @@ impl<'a> Reader<'a> {
         is_urgent: &dyn Fn(&Path) -> bool,
     ) -> Vec<Option<File>> {
         let nothing = Tree::default();
-        let Known { tree: earlier, unchanged } =
-            known.unwrap_or(Known { tree: &nothing, unchanged: &[] });
-        let mut find = earlier.finder();
-        let look_at = |&path: &&Path| {
-            let Some((index, was)) = find(path) else { return self.as_it_is(path, None, true) };
-            let is_turn = self.is_turn_of(index, earlier);
-            let is_checked = is_turn || is_urgent(path);
-            let ahead = unchanged.get(index).copied().flatten().filter(|_| is_turn == is_checked);
-            ahead.or_else(|| self.as_it_is(path, was.file, is_checked))
+        let known = known.unwrap_or(Known { tree: &nothing, unchanged: &[] });
+        let mut find = known.tree.finder();
+        let look_at = |&path: &&Path| match find(path) {
+            Some((index, was)) if self.needs_no_look(known, index, || is_urgent(path)) => was.file,
+            Some((index, was)) => {
+                self.as_it_is(path, was.file, self.is_turn_of(index, known.tree) || is_urgent(path))
+            }
+            None => self.as_it_is(path, None, true),
         };
         let mut files: Vec<_> = paths.iter().map(look_at).collect();
         let mut unread = Vec::new();

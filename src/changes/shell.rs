@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
 use super::compare::Comparison;
-use super::head_start::Checked;
+use super::head_start::{Checked, begin_status_here};
 use super::look::Look;
 use super::reach::{Kind, Reach};
 use super::reader::Reader;
@@ -82,10 +82,11 @@ impl Looks<'_> {
     pub fn after(&self, session: &Session, call_id: &str, ending: &Ending) -> Result<Vec<Change>> {
         let file = self.open_call(call_id);
         let Ok(Some(call)) = file.load() else { return Ok(Vec::new()) };
+        let mut look = self.look(&call.reach);
+        begin_status_here(self.cx);
         file.remove()?;
         let _hold = self.store.hold()?;
         let before = self.store.read_trees(&call.snapshot.trees)?;
-        let mut look = self.look(&call.reach);
         let after: Vec<_> = before.iter().map(|tree| look.again(tree)).collect();
         let pairs = before.iter().zip(&after);
         let mut comparisons: Vec<_> = pairs

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use tempfile::TempPath;
@@ -96,7 +97,7 @@ fn save_first(
         } else {
             Standing::Ignored
         };
-        tree.files.insert(path.into(), Entry { standing, file, staged: None });
+        Rc::make_mut(&mut tree.files).insert(path.into(), Entry { standing, file, staged: None });
         is_only_a_precaution &= saved.place == Place::AsTheCallLeftIt;
     }
     if tree.files.is_empty() {

@@ -34,7 +34,7 @@ impl<'a> Previewer<'a> {
         let latest =
             store.ledger().latest.into_values().filter_map(|tree| store.read_tree(tree).ok());
         let latest: Vec<Tree> = latest.collect();
-        let files = offer.trees.iter().chain(&latest).flat_map(|tree| &tree.files);
+        let files = offer.trees.iter().chain(&latest).flat_map(|tree| &*tree.files);
         let secrets = files.filter(|(path, _)| secret_files::is_secret(path));
         let mut secret_lines = HashSet::new();
         for contents in

@@ -106,6 +106,31 @@ fn an_edit_that_keeps_size_and_time_is_still_saved() {
 }
 
 #[test]
+fn a_tree_that_stays_as_it_was_still_notices_each_kind_of_change() {
+    let sandbox = Sandbox::with_files(&[("tracked", "1\n")]);
+    sandbox.set_up("echo 2 > tracked; echo one > a; echo two > b");
+    let latest = || {
+        // A file that was written a moment ago is never taken on trust.
+        std::thread::sleep(Duration::from_millis(50));
+        sandbox.guard(OPAQUE);
+        sandbox.guard(OPAQUE);
+        let store = Store::new(&project_dir(&sandbox), &Undo::default());
+        store.ledger().latest.into_values().next().unwrap()
+    };
+    let mut trees = vec![latest()];
+    assert_eq!(latest(), trees[0]);
+    for change in
+        ["git add tracked", "git add a", "chmod 600 b", "mv b c", "rm tracked", "echo 3 > tracked"]
+    {
+        sandbox.set_up(change);
+        let tree = latest();
+        assert!(!trees.contains(&tree), "{change}");
+        trees.push(tree);
+    }
+    assert_sound(&sandbox);
+}
+
+#[test]
 fn a_file_that_grows_while_git_works_is_saved_whole() {
     let sandbox = Sandbox::with_files(&[]);
     sandbox.set_up("echo one > notes");

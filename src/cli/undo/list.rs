@@ -57,7 +57,7 @@ fn files(cx: &Context, store: &Store, id: u64, as_json: bool) -> Result<()> {
     let snapshot = store.snapshot(id)?.with_context(|| format!("there is no snapshot {id}"))?;
     let trees = store.read_trees(&snapshot.trees)?;
     let entries =
-        trees.iter().filter(|tree| tree.kind != TreeKind::GitData).flat_map(|tree| &tree.files);
+        trees.iter().filter(|tree| tree.kind != TreeKind::GitData).flat_map(|tree| &*tree.files);
     let saved = entries.filter_map(|(path, entry)| Some((path, entry.blob()?.size)));
     if as_json {
         let file =

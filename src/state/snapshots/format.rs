@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
+use std::rc::Rc;
 
 use litemap::LiteMap;
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,8 @@ pub struct Snapshot {
 pub struct Tree {
     pub root: Name,
     pub kind: TreeKind,
-    pub files: LiteMap<Name, Entry>,
+    /// Shared with the earlier tree where nothing has changed.
+    pub files: Rc<LiteMap<Name, Entry>>,
     /// The permissions of the folders on the way to the files, where they are not the usual ones.
     pub folder_modes: BTreeMap<Name, u32>,
     /// Where git keeps a checkout's refs and objects.
@@ -56,7 +58,7 @@ pub enum TreeKind {
     Files,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub standing: Standing,
     /// `None` for a tracked file that has been deleted.
@@ -78,7 +80,7 @@ pub enum Standing {
     Ignored,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
     /// A symlink's contents are its target.
     pub contents: Result<Blob, Gap>,
@@ -109,7 +111,7 @@ pub enum Gap {
 }
 
 /// The index's version of a file, where that is not the last commit's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Staged {
     /// Git's id for it.
     pub id: String,
