@@ -3,6 +3,7 @@
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -10,11 +11,12 @@ use super::SNAPSHOT;
 use crate::context::Context;
 use crate::limits;
 use crate::os::{self, Stamp};
-use crate::paths::Name;
-use crate::state::snapshots::{self, Blob, Entry, File, Gap, Store, Tree};
+use crate::state::snapshots::{self, Blob, File, Gap, Store, Tree};
 
 /// Below this much work, starting threads costs more than it saves.
 const WORTH_SHARING_BYTES: u64 = 2 << 20;
+const WORTH_SHARING_STAMPS: usize = 1000;
+const STAMPED_AT_ONCE: usize = 64;
 /// Creating a file costs about as much as copying this much.
 const BYTES_PER_FILE: u64 = 32 << 10;
 const MOST_THREADS: usize = 4;
@@ -68,13 +70,23 @@ impl<'a> Reader<'a> {
     /// For each file of an earlier look, whether it is as it was and its copy is sound. This is
     /// worked out while git is at work.
     pub fn unchanged_in(&self, earlier: &Tree) -> Vec<bool> {
-        let check = |(index, (path, was)): (usize, (&Name, &Entry))| {
-            was.file.is_none_or(|file| file.contents.is_ok())
-                && self.as_it_is(path, was.file, self.is_turn_of(index, earlier)) == was.file
+        let (files, deadline) = (&*earlier.files, Instant::now() + MOST_TIME_AHEAD);
+        let is_unchanged = |index| {
+            files.get_indexed(index).is_some_and(|(path, was)| {
+                was.file.is_none_or(|file| file.contents.is_ok())
+                    && self.as_it_is(path, was.file, self.is_turn_of(index, files.len()))
+                        == was.file
+            })
         };
-        let deadline = Instant::now() + MOST_TIME_AHEAD;
-        let in_time = earlier.files.iter().enumerate().take_while(|_| Instant::now() < deadline);
-        in_time.map(check).collect()
+        let mut unchanged = vec![false; files.len()];
+        let shares = unchanged.chunks_mut(STAMPED_AT_ONCE).enumerate();
+        work_through(shares, files.len() > WORTH_SHARING_STAMPS, |(number, share)| {
+            if Instant::now() < deadline {
+                let indices = number * STAMPED_AT_ONCE..;
+                share.iter_mut().zip(indices).for_each(|(it, index)| *it = is_unchanged(index));
+            }
+        });
+        unchanged
     }
 
     /// Takes all of an earlier tree's files as read, if none needs another look and they fit.
@@ -92,7 +104,7 @@ impl<'a> Reader<'a> {
 
     fn needs_no_look(&self, known: Known, index: usize, is_urgent: impl Fn() -> bool) -> bool {
         known.unchanged.get(index) == Some(&true)
-            && (self.is_turn_of(index, known.tree) || !is_urgent())
+            && (self.is_turn_of(index, known.tree.files.len()) || !is_urgent())
     }
 
     /// Each of the sorted paths as it is now, or `None` where there is no file or symlink. Where
@@ -108,9 +120,11 @@ impl<'a> Reader<'a> {
         let mut find = known.tree.finder();
         let look_at = |&path: &&Path| match find(path) {
             Some((index, was)) if self.needs_no_look(known, index, || is_urgent(path)) => was.file,
-            Some((index, was)) => {
-                self.as_it_is(path, was.file, self.is_turn_of(index, known.tree) || is_urgent(path))
-            }
+            Some((index, was)) => self.as_it_is(
+                path,
+                was.file,
+                self.is_turn_of(index, known.tree.files.len()) || is_urgent(path),
+            ),
             None => self.as_it_is(path, None, true),
         };
         let mut files: Vec<_> = paths.iter().map(look_at).collect();
@@ -157,8 +171,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn is_turn_of(&self, index: usize, tree: &Tree) -> bool {
-        let turns = tree.files.len().div_ceil(MOST_CHECKED);
+    fn is_turn_of(&self, index: usize, count: usize) -> bool {
+        let turns = count.div_ceil(MOST_CHECKED);
         index % turns == (self.started / 1000) as usize % turns
     }
 
@@ -171,40 +185,39 @@ impl<'a> Reader<'a> {
     }
 
     fn store_all(&mut self, unread: Vec<Unread<'_>>) {
-        let (objects, deadline) = (&self.store.objects, self.deadline);
-        let store_each = |share: Vec<Unread<'_>>| {
-            let mut failure = None;
-            for Unread { path, file, .. } in share {
-                file.contents = if Instant::now() > deadline {
+        let failure = OnceLock::new();
+        let work: u64 = unread.iter().map(|one| one.file.stamp.size + BYTES_PER_FILE).sum();
+        work_through(
+            unread.into_iter(),
+            work >= WORTH_SHARING_BYTES,
+            |Unread { path, file, .. }| {
+                file.contents = if Instant::now() > self.deadline {
                     Err(Gap::NoTime)
                 } else {
-                    objects.put_path(path, file.mode.is_none(), file.stamp.size).unwrap_or_else(
-                        |error| {
-                            failure = Some(error);
-                            Err(Gap::NotWritten)
-                        },
-                    )
+                    let stored =
+                        self.store.objects.put_path(path, file.mode.is_none(), file.stamp.size);
+                    stored.unwrap_or_else(|error| {
+                        failure.get_or_init(|| error);
+                        Err(Gap::NotWritten)
+                    })
                 };
-            }
-            failure
-        };
-        let work: u64 = unread.iter().map(|one| one.file.stamp.size + BYTES_PER_FILE).sum();
-        let failure = if work < WORTH_SHARING_BYTES {
-            store_each(unread)
-        } else {
-            let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-            let mut shares: Vec<Vec<_>> = (0..threads).map(|_| Vec::new()).collect();
-            for (position, one) in unread.into_iter().enumerate() {
-                shares[position % threads].push(one);
-            }
-            thread::scope(|scope| {
-                let spawn = |share| scope.spawn(move || store_each(share));
-                let workers: Vec<_> = shares.into_iter().map(spawn).collect();
-                workers.into_iter().find_map(|worker| worker.join().ok()?)
-            })
-        };
-        self.failure = self.failure.take().or(failure);
+            },
+        );
+        self.failure = self.failure.take().or(failure.into_inner());
     }
+}
+
+/// Takes the jobs in order, on several threads if there is enough work to share.
+fn work_through<T>(jobs: impl Iterator<Item = T> + Send, is_shared: bool, work: impl Fn(T) + Sync) {
+    let jobs = Mutex::new(jobs);
+    let worker = || std::iter::from_fn(|| jobs.lock().ok()?.next()).for_each(&work);
+    let threads = is_shared.then(thread::available_parallelism).and_then(Result::ok);
+    thread::scope(|scope| {
+        for _ in 1..threads.map_or(1, usize::from).min(MOST_THREADS) {
+            scope.spawn(worker);
+        }
+        worker();
+    });
 }
 
 /// Whether a file may have been written at or after a moment. File systems keep coarse time: a

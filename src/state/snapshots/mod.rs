@@ -8,12 +8,11 @@ mod objects;
 pub mod offer;
 mod prune;
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context as _, Result};
 pub use format::{Blob, Entry, Fate, File, Gap, Lost, Snapshot, Staged, Standing, Tree, TreeKind};
@@ -38,7 +37,7 @@ pub struct Store {
     dir: PathBuf,
     pub objects: Objects,
     pub bounds: Bounds,
-    was_damaged: Cell<bool>,
+    was_damaged: AtomicBool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +83,7 @@ impl Store {
     pub fn new(project_dir: &Path, config: &Undo) -> Self {
         let dir = project_dir.join(FOLDER);
         let (objects, bounds) = (Objects::in_store(&dir), Bounds::of(config));
-        Self { dir, objects, bounds, was_damaged: Cell::new(false) }
+        Self { dir, objects, bounds, was_damaged: AtomicBool::new(false) }
     }
 
     pub fn of(cx: &Context) -> Self {
@@ -104,7 +103,11 @@ impl Store {
 
     /// Whether this process has met a file of the store's that it could not read.
     pub fn was_damaged(&self) -> bool {
-        self.was_damaged.get()
+        self.was_damaged.load(Ordering::Relaxed)
+    }
+
+    fn note_damage(&self) {
+        self.was_damaged.store(true, Ordering::Relaxed);
     }
 
     /// Keeps pruning away, while it lives, from objects that no snapshot names yet.
@@ -127,7 +130,7 @@ impl Store {
 
     pub fn read_tree(&self, digest: Digest) -> Result<Tree> {
         let tree = self.objects.read(digest).and_then(|bytes| Ok(postcard::from_bytes(&bytes)?));
-        tree.inspect_err(|_| self.was_damaged.set(true))
+        tree.inspect_err(|_| self.note_damage())
     }
 
     pub fn read_trees(&self, digests: &[Digest]) -> Result<Vec<Tree>> {
@@ -145,7 +148,10 @@ impl Store {
 
     pub fn ledger(&self) -> Ledger {
         let file = self.ledger_file();
-        let loaded = file.load().inspect_err(|_| self.was_damaged.set(file.remove().is_ok()));
+        let loaded = file.load();
+        if loaded.is_err() && file.remove().is_ok() {
+            self.note_damage();
+        }
         loaded.ok().flatten().unwrap_or_default()
     }
 
@@ -176,7 +182,7 @@ impl Store {
     }
 
     pub fn snapshot(&self, id: u64) -> Result<Option<Snapshot>> {
-        self.snapshot_file(id).load().inspect_err(|_| self.was_damaged.set(true))
+        self.snapshot_file(id).load().inspect_err(|_| self.note_damage())
     }
 
     /// Newest first, leaving out any that are damaged.
