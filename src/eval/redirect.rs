@@ -11,7 +11,7 @@ use crate::syntax::tree::{Redirect, RedirectKind};
 /// Where a buffer's text goes when the command has run.
 enum Destination {
     /// The file of the `Write` at this step, and whether the shell can open it.
-    File(usize, Status),
+    File(usize, bool),
     Socket,
     /// The shell will not open the file, so the command fails.
     Nowhere,
@@ -37,8 +37,13 @@ impl Shell<'_> {
         for (buffer, destination) in open {
             match destination {
                 Destination::File(step, opens) => {
-                    self.fill(step, &buffer.take(), opens == Status::Ok);
-                    status = status.and(opens);
+                    let text = buffer.take();
+                    self.fill(step, &text, opens);
+                    if !opens {
+                        // New text may be run later, which `danger` judges whatever exists.
+                        let is_new = self.sources(&text, None).is_empty();
+                        status = status.and(if is_new { Status::Unknown } else { Status::Failed });
+                    }
                 }
                 Destination::Socket => self.upload(&buffer.take()),
                 Destination::Nowhere => status = Status::Failed,
@@ -129,14 +134,9 @@ impl Shell<'_> {
     }
 
     /// Whether a resolved file can be opened for writing.
-    pub fn can_open(&self, file: &Path) -> Status {
-        let folder = file.parent().filter(|_| !file.starts_with("/dev"));
-        match folder.filter(|folder| presence(self, folder) == Status::Failed) {
-            Some(removed) if removed.exists() => Status::Failed,
-            // What is written may be run later, which `danger` judges whatever exists.
-            Some(_) => Status::Unknown,
-            None => (!self.world.is_folder(file)).into(),
-        }
+    pub fn can_open(&self, file: &Path) -> bool {
+        let lacks_folder = file.parent().is_some_and(|up| presence(self, up) == Status::Failed);
+        file.starts_with("/dev") || !(lacks_folder || self.world.is_folder(file))
     }
 
     /// Gives the write at `step`, which opened a file, the text that went into it.

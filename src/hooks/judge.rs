@@ -26,15 +26,16 @@ pub fn judge(cx: &Context, action: &Action) -> Verdict {
 /// costs no question to git. Only if the call would then be stopped is git's part rehearsed.
 pub(super) fn weigh(cx: &Context, action: &Action, steps: &[Step]) -> Vec<Finding> {
     let with = |foresight| findings(cx, &eval::steps_with(cx, action, foresight));
-    let mut from_git = steps.iter().skip_while(|step| !step.is_git_change());
-    if from_git.next().is_none() {
+    let Some(first) = steps.iter().position(Step::is_git_change) else {
         return findings(cx, steps);
-    }
-    let leads_on = from_git.any(|step| step.effect.may_destroy());
+    };
+    let destroys = |steps: &[Step]| steps.iter().any(|step| step.effect.may_destroy());
+    let leads_on = destroys(&steps[first + 1..]);
     let worst = if leads_on { with(Foresight::Wary) } else { findings(cx, steps) };
     let may_be_refused =
         |step: &Step| matches!(&step.effect, Effect::Git(git) if git.is_often_refused());
-    let is_open = !worst.is_empty() && (leads_on || steps.iter().any(may_be_refused))
+    let is_open = !worst.is_empty()
+        && (leads_on || destroys(&steps[..first]) || steps.iter().any(may_be_refused))
         || effect::harm_after_unstashing(steps).is_some();
     // What `danger` stops stays stopped, whatever git refuses.
     let is_dangerous =

@@ -113,3 +113,11 @@ fn an_agents_own_files_do_not_keep_the_others_from_being_sought() {
     sandbox.write("lib/z20", "changed by a person");
     assert_eq!(sandbox.guard("rm -r lib").decision(), "ask");
 }
+
+#[test]
+fn a_copy_of_a_folder_can_go_while_its_original_stays() {
+    let sandbox = repository("cp -r lib lib.bak; cp -r lib old-lib");
+    sandbox.assert_rows("pass :: rm -r lib.bak old-lib");
+    sandbox.write("lib.bak/b.txt", "c\n");
+    sandbox.assert_rows("stop loss :: rm -r lib.bak old-lib");
+}

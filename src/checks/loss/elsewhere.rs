@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -111,7 +111,7 @@ impl Replay<'_> {
     }
 
     /// A twin is a file with the same bytes that outlives the call: a neighbour, another
-    /// uncommitted file, or the same file in another worktree.
+    /// uncommitted file, or the same file in another worktree or in the folder that was copied.
     fn drop_twins_on_disk(
         &self,
         repo: &Repo,
@@ -132,6 +132,7 @@ impl Replay<'_> {
         }
         for file in &files {
             candidates.extend(worktrees.iter().map(|root| rebased(file, &repo.root, root)));
+            candidates.extend(originals(file, &repo.root));
             let folder = file.parent().filter(|&folder| twins.listed.insert(folder.into()));
             candidates.extend(
                 folder
@@ -287,6 +288,21 @@ impl Twins {
             .into_iter()
             .map(move |it| (size, it.unwrap_or_default().into()))
     }
+}
+
+/// Where a file would come from if a folder above it is a copy that is named for its original, as
+/// `src.bak` and `old-src` are for `src`.
+fn originals(file: &Path, root: &Path) -> Vec<PathBuf> {
+    let mut originals = Vec::new();
+    for folder in file.ancestors().skip(1).take_while(|&up| up != root) {
+        let name = folder.file_name().and_then(OsStr::to_str).unwrap_or_default();
+        for (at, mark) in name.match_indices(|c: char| !c.is_alphabetic()).take(MOST_COMPARED) {
+            let parts = [&name[..at], &name[at + mark.len()..]].into_iter();
+            let named = parts.filter(|part| !matches!(*part, "" | "." | ".."));
+            originals.extend(named.map(|part| rebased(file, folder, &folder.with_file_name(part))));
+        }
+    }
+    originals
 }
 
 /// `git revert -n` and `git stash pop` merge into whatever is staged, so that what git has left may

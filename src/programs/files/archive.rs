@@ -47,9 +47,8 @@ impl Members {
         removes: bool,
     ) -> Status {
         let status = super::each(&self.0, |(_, path)| presence(shell, path));
-        let opens = archive.map_or(Status::Ok, |file| shell.can_open(&shell.path(file)));
-        if opens != Status::Ok {
-            return opens;
+        if archive.is_some_and(|file| !shell.can_open(&shell.path(file))) {
+            return Status::Failed;
         }
         let mut text = String::new();
         let is_temporary = archive.is_some_and(|file| shell.cx.is_temporary(&shell.path(file)));

@@ -1,6 +1,6 @@
 //! `rm` and its kin.
 
-use super::transfer::{Transfer, in_vain};
+use super::transfer::Transfer;
 use super::{base_name, each, presence, prompt_is_answered};
 use crate::effect::{Author, WriteMode};
 use crate::eval::{Shell, Status, hole, pattern};
@@ -23,9 +23,6 @@ pub(super) fn rm(shell: &mut Shell, args: &[String]) -> Status {
         let is_folder = shell.world.is_folder(&path);
         if is_folder && !recursive && options.has("-d --d[ir]") {
             return remove_empty_folder(shell, operand);
-        }
-        if matches!(base_name(operand), "." | "..") {
-            return in_vain(shell, |shell| shell.delete(operand, recursive));
         }
         let status = match is_folder && !recursive {
             true => Status::Failed,

@@ -71,7 +71,8 @@ impl<'a> Transfer<'a> {
         if shell.world.is_folder(to) && !shell.world.list(to).is_empty() {
             return Status::Failed;
         }
-        self.place(shell, from, to, Effect::Move { from: from.into(), to: to.into() })
+        let effect = Effect::Move { from: from.into(), to: to.into() };
+        self.place(shell, from, to, effect).and((!is_inside(to, from)).into())
     }
 
     fn place(self, shell: &mut Shell, from: &Path, to: &Path, effect: Effect) -> Status {
@@ -89,8 +90,7 @@ impl<'a> Transfer<'a> {
             return Status::Unknown;
         }
         shell.emit(effect);
-        // A folder cannot go into itself.
-        status.and((!to.starts_with(from) || hole::path_has_holes(from)).into())
+        status
     }
 
     /// False if what is at `to` stays there.
@@ -115,6 +115,11 @@ impl<'a> Transfer<'a> {
 
 pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     os::to_path(&(os::to_text(path) + suffix))
+}
+
+/// `cp` and `mv` will not put a folder into itself.
+fn is_inside(to: &Path, from: &Path) -> bool {
+    to.starts_with(from) && !hole::path_has_holes(from)
 }
 
 fn is_device(path: &Path) -> bool {
@@ -204,7 +209,8 @@ pub(super) fn cp(shell: &mut Shell, args: &[String]) -> Status {
             return Status::Failed;
         }
         let unlinks = options.has("--remove-destination");
-        transfer.copy(shell, &from, &if unlinks { shell.entry(target) } else { shell.path(target) })
+        let to = if unlinks { shell.entry(target) } else { shell.path(target) };
+        transfer.copy(shell, &from, &to).and((!is_inside(&to, &from)).into())
     })
 }
 
