@@ -152,5 +152,9 @@ pub(super) fn dos2unix(shell: &mut Shell, args: &[String]) -> Status {
 pub(super) fn reshape(shell: &mut Shell, args: &[String]) -> Status {
     let options = Options::parse(args, "");
     let text = shell.stdin() + &input(shell, &options.operands);
+    if &*shell.program() == "rev" && !hole::has_holes(&text) {
+        let reversed = |line: &str| Some(line.chars().rev().chain(['\n']).collect());
+        return super::filter_lines(shell, &text, Extent::Derived, reversed);
+    }
     print_narrowed(shell, &text, Extent::Derived)
 }

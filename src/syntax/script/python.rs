@@ -46,9 +46,8 @@ fn statement(syntax: Syntax) -> Node {
 fn expression(syntax: Syntax) -> Node {
     match syntax.kind() {
         "none" => Node::Nothing,
-        "integer" | "unary_operator" if syntax.text().parse::<i64>().is_ok() => {
-            Node::number(syntax.text())
-        }
+        "integer" => Node::number(syntax.text()),
+        "unary_operator" if syntax.text().parse::<i64>().is_ok() => Node::number(syntax.text()),
         "string" => string(syntax),
         "concatenated_string" => Node::Template(syntax.lower_children()),
         "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern"
