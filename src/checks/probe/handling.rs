@@ -52,9 +52,7 @@ const SWITCHED_OFF: [&str; 5] = [
 pub(super) fn answers(source: &str, flag: &str) -> bool {
     let lines = code_lines(source);
     let code = lines.join("\n");
-    let is_compiled = source.contains('\0');
-    is_compiled
-        || has_parser(&code, flag)
+    has_parser(&code, flag)
         || lines.iter().any(|line| tests_for(line, flag) || has_option_letter(line, flag))
         || refuses_unknown_options(&lines)
         || is_launcher(&lines)
