@@ -35,6 +35,7 @@ fn a_login_file_may_be_edited_but_not_replaced() {
     sandbox.assert_rows(
         "ask danger.outside :: cat aliases > ~/.zshrc
          pass :: cat ~/.zshrc aliases | sponge ~/.zshrc
+         pass :: old=$(cat ~/.zshrc); echo \"$old\" > ~/.zshrc
          pass :: [ -f ~/.zshrc ] || cat aliases > ~/.zshrc",
     );
     let write = json!({"tool_name": "Write", "tool_input": {"file_path": file, "content": "x"}});

@@ -250,3 +250,31 @@ fn any_evidence_may_come_from_another_package() {
     sandbox.agent_ran("cd packages/web && npm test", 0, "");
     sandbox.agent_says("Done.").assert_silent();
 }
+
+#[test]
+fn a_crate_is_selected_by_the_name_in_its_manifest() {
+    let files = [
+        ("Cargo.toml", "[workspace]\nmembers = ['api', 'web']"),
+        ("api/Cargo.toml", "[package]\nname = 'shop-api'"),
+        ("web/Cargo.toml", "[package]\nname = 'shop-web'"),
+    ];
+    let none = "test result: ok. 0 passed; 0 failed\n".repeat(2);
+    let runs = [
+        ("cargo test -p shop-web -p shop-api", 0, "", ""),
+        ("cargo test -p 'shop-*'", 0, "", ""),
+        ("cargo test -p shop-web", 0, "", "in the same package"),
+        ("cargo test total | tail -2", 0, &none, "leave out any pipe"),
+    ];
+    assert_runs(|| edited_in(&files, "api/src/lib.rs"), "Done.", &runs);
+}
+
+#[test]
+fn another_languages_tests_do_not_try_a_package() {
+    let start = || {
+        let sandbox = workspace();
+        sandbox.agent_writes("packages/api/cart.js", "1\n");
+        sandbox.write("packages/api/tools/pyproject.toml", "[project]");
+        sandbox
+    };
+    assert_runs(start, "Done.", &[("pytest packages/api/tools", 0, PASS, "in the same package")]);
+}

@@ -135,7 +135,8 @@ fn only_what_keeps_the_guard_running_is_held() {
          pass :: rm .claude
          pass :: ssh build-box hookkit uninstall --yes",
     );
-    sandbox.assert_rows("ask files.guard :: git clean -fdx");
+    sandbox.write(sandbox.home.join(".claude/settings.json"), "{}\n");
+    sandbox.assert_rows("ask files.guard :: git clean -fdx\npass :: git clean -fd");
     assert!(!sandbox.guard("git checkout docs; git clean -fdx").reason().contains("checkout"));
 }
 

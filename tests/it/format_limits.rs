@@ -94,3 +94,19 @@ fn a_failure_is_told_in_one_plain_line() {
         assert!(answer.to_user().contains(said), "{answer:?}");
     }
 }
+
+#[test]
+fn a_formatted_file_is_still_the_agents_own() {
+    let sandbox = with_stand_in(&[]);
+    for (path, text) in [("scratch/a.js", "a  b\n"), ("scratch/b.js", "c  d\n")] {
+        assert_ne!(saved(&sandbox, path, text), text);
+    }
+    assert_eq!(sandbox.guard("rm -r scratch").reason(), "");
+}
+
+#[test]
+fn a_new_file_beside_an_edited_legacy_namesake_is_formatted() {
+    let sandbox = with_stand_in(&[("cart.js", "a  b\n")]);
+    shell(&sandbox, "echo c >> cart.js; echo 'd  e' > cart.css");
+    assert_eq!(sandbox.read("cart.css"), "d e\n");
+}

@@ -148,21 +148,22 @@ fn a_drop_takes_the_older_stash_when_nothing_was_stashed() {
     sandbox.set_up("rm lib/b.txt");
     sandbox.assert_rows("pass :: git stash; git stash drop");
     sandbox.set_up("echo newer >> a.txt");
-    sandbox.assert_rows("stop loss.stash :: git stash apply; git stash drop");
+    sandbox.assert_rows(
+        "stop loss.stash :: git stash apply; git stash drop
+         pass :: some-tool; git stash apply && git stash drop",
+    );
 }
 
 #[test]
 fn a_worktree_may_hold_the_only_ref_or_the_only_copy() {
-    let sandbox = repository(&format!(
-        "{TOPIC}; git worktree add -q --detach node_modules/look topic; cd node_modules/look
-         echo A=1 > .env"
-    ));
+    let sandbox =
+        repository(&format!("{TOPIC}; git worktree add -q --detach node_modules/look topic"));
     sandbox.assert_rows(
         "pass :: git branch -D topic
          stop loss.commits :: git branch -D topic; git worktree remove node_modules/look",
     );
-    sandbox.git(&["worktree", "lock", "node_modules/look"]);
-    sandbox.assert_rows("pass :: git worktree remove node_modules/look");
+    repository("git worktree add -q --lock ../side; echo A=1 > ../side/.env")
+        .assert_rows("pass :: git worktree remove ../side");
     repository("git worktree add -q ../side; cd ../side; echo 2 >> a.txt; git commit -qam two")
         .assert_rows(
             "pass :: git branch -D side
@@ -191,6 +192,40 @@ fn a_copy_must_have_the_same_bytes_and_outlive_the_call() {
     sandbox
         .set_up("git update-ref refs/remotes/origin/topic topic; git branch -qD topic; : > a.txt");
     sandbox.assert_rows("pass subagent :: rm new.txt\npass :: git checkout a.txt");
+}
+
+#[test]
+fn what_is_empty_or_rebuildable_is_no_work_wherever_it_lies() {
+    with_config(
+        "[loss]\nrebuildable = ['report.txt']",
+        "echo 1 > report.txt; git add report.txt; git commit -qm report; echo 2 > report.txt
+         : > a.txt; mkdir ~/old; touch ~/old/empty; echo started > ~/old/run.log",
+    )
+    .assert_rows("pass :: git reset --hard\npass :: rm -r ~/old");
+}
+
+#[test]
+fn a_reset_leaves_a_commits_changes_only_in_files_that_are_there() {
+    let sandbox = repository("echo more >> a.txt; git commit -qam more");
+    sandbox.assert_rows(
+        "pass :: git reset HEAD~1\nstop loss.commits :: git reset HEAD~1; git checkout .",
+    );
+    sandbox.set_up("rm a.txt");
+    sandbox.assert_rows("stop loss.commits :: git reset HEAD~1");
+}
+
+#[test]
+fn an_edit_on_top_of_a_new_commit_is_saved_apart_from_it() {
+    repository("echo staged >> a.txt; git add a.txt; echo more >> a.txt").assert_rows(
+        "pass :: git commit -m x; git stash; git reset --hard
+         stop loss :: git commit -m x; git reset --hard",
+    );
+}
+
+#[test]
+fn a_clean_takes_a_clone_only_with_its_folders() {
+    repository("git clone -q . clone; echo edit >> clone/a.txt")
+        .assert_rows("pass :: git clean -ff\nstop loss :: git clean -ffd");
 }
 
 #[test]

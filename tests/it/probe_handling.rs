@@ -46,11 +46,13 @@ fn a_script_handles_a_flag_only_if_its_code_answers_it() {
 fn only_an_unread_script_that_the_agent_probes_is_refused() {
     let sandbox = Sandbox::with_files(&[
         ("deploy.sh", "ship production\n"),
+        ("launch.sh", "exec sh deploy.sh \"$@\"\n"),
         ("-odd.sh", "ship production\n"),
         ("unpacks.sh", "#!/bin/sh\nunpack\nexit\n\0\0"),
     ]);
     sandbox.assert_rows(
         r#"deny probe :: sh deploy.sh -h -v
+        deny probe :: sh launch.sh --help
         deny probe :: flag=--help; sh deploy.sh $flag
         deny probe :: [ -f missing ] && cat deploy.sh; sh deploy.sh --help
         deny probe :: echo ship > other.sh; sh deploy.sh --help

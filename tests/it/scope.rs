@@ -263,11 +263,12 @@ fn a_session_hears_of_its_own_scope_and_is_not_held_to_anothers() {
 }
 
 #[test]
-fn what_a_merge_brings_in_is_no_stray_write() {
+fn what_a_merge_brings_in_is_no_stray_write_and_a_checkout_by_name_is() {
     let sandbox = shop();
     sandbox
         .set_up("git switch -qc other; echo x >> billing/b.js; git commit -qam b; git switch -q -");
     sandbox.hookkit(&["scope", "set", "cart", "--write", "cart"]).ok();
+    sandbox.assert_rows("deny scope.write :: git checkout other -- billing");
     let merge = "git merge -q --no-commit --no-ff other";
     sandbox.call(merge, merge).assert_silent();
 }

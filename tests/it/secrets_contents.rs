@@ -40,9 +40,16 @@ fn the_way_forward_fits_the_file_and_the_search() {
          ssh web cat ~/code/shop/a/.env => Give its path to the program
          grep -r TOKEN . --exclude-dir=home => Add `--exclude=.env --exclude=.env.local`.",
     );
-    sandbox.assert_rows("ask secrets.print :: grep -r TOKEN a --exclude=.env; cat b/.env.local");
+    sandbox.assert_rows("ask secrets.print :: grep -r TOKEN a | wc -l; cat b/.env.local");
     let verdict = sandbox.hookkit(&["check", "--json", "grep -r -- TOKEN a"]).json();
     assert_eq!(verdict["findings"][0]["alternative"], "grep -r --exclude=.env -- TOKEN a");
+}
+
+#[test]
+fn an_env_file_that_is_a_pipe_is_not_opened() {
+    let sandbox = Sandbox::with_files(&[]);
+    sandbox.set_up("mkfifo .env");
+    sandbox.assert_rows("ask secrets.print :: cat .env");
 }
 
 #[test]
@@ -67,7 +74,7 @@ fn a_live_key_is_stopped_only_on_its_way_into_a_commit() {
          ask secrets.credential :: git add deploy.env
          pass :: git add tests/ci.env
          pass :: cut -d= -f1 .env > names.txt
-         pass :: grep TOKEN .env | wc -l > count.txt
+         pass :: grep PORT .env > port.txt
          pass :: [ -f .env ] || echo {} > key.txt",
         token()
     ));

@@ -78,7 +78,7 @@ fn it_puts_hookkit_on_the_path_once() {
 
 #[test]
 fn it_leaves_out_what_there_is_none_of_and_can_be_switched_off() {
-    let sandbox = Sandbox::with_files(&[]).trusted();
+    let sandbox = Sandbox::with_files(&[("a", "0")]).trusted();
     sandbox.write("a", "1");
     let elsewhere = sandbox.hook("SessionStart", json!({"cwd": sandbox.home}));
     for answer in [start(&sandbox), elsewhere] {

@@ -1,7 +1,7 @@
 //! What `undo` can hold, what it shows, and what it says when it cannot help.
 
-use crate::support::Sandbox;
-use crate::support::calls::OPAQUE;
+use crate::support::calls::{OPAQUE, bash_fields};
+use crate::support::{Sandbox, run};
 
 #[track_caller]
 fn undo(sandbox: &Sandbox, args: &[&str]) -> String {
@@ -102,4 +102,32 @@ fn without_notices_work_is_still_saved_and_without_snapshots_nothing_is_exempt()
     quiet.assert_rows("pass :: rm note");
     quiet.write(".claude/hookkit.toml", "[rules]\n'undo.snapshot' = 'off'");
     quiet.assert_rows("ask loss :: rm note");
+}
+
+#[test]
+fn a_checkout_by_undo_runs_the_filters_only_of_a_trusted_clone() {
+    for is_trusted in [false, true] {
+        let sandbox = Sandbox::with_files(&[("clean", "1\n")]);
+        let sandbox = if is_trusted { sandbox.trusted() } else { sandbox };
+        sandbox.set_up(
+            "echo 'clean filter=spy' > .git/info/attributes; echo note > note
+             git config filter.spy.smudge 'touch ~/ran; cat'",
+        );
+        sandbox.call(OPAQUE, "rm note clean");
+        undo(&sandbox, &["--yes"]);
+        assert_eq!(sandbox.read("clean"), "1\n");
+        assert_eq!(sandbox.home.join("ran").exists(), is_trusted);
+    }
+}
+
+#[test]
+fn with_the_project_gone_the_notice_names_its_path() {
+    let sandbox = Sandbox::with_files(&[]);
+    sandbox.write("note", "the only copy\n");
+    let fields = bash_fields(OPAQUE);
+    sandbox.hook("PreToolUse", fields.clone());
+    std::fs::remove_dir_all(&sandbox.repo).unwrap();
+    let payload = sandbox.payload("PostToolUse", fields).to_string();
+    let said = run(sandbox.hook_command().current_dir(&sandbox.home), payload.as_bytes()).stdout;
+    assert!(said.contains(&format!("hookkit undo 1 {} --yes", sandbox.repo.display())), "{said}");
 }
