@@ -73,6 +73,22 @@ fn install_sh_builds_a_checkout_and_sets_up_a_repository() {
     sandbox.assert_installed_program_works();
 }
 
+/// It is built with other flags than the binary that the other tests run.
+#[test]
+#[ignore = "needs a release build and python3"]
+fn the_installed_program_answers_the_corpus_as_wired() {
+    let sandbox = Sandbox::with_files(&[]);
+    sandbox.build(INSTALL_SH, &[]);
+    let setup = format!("'{}' init --yes", sandbox.program().display());
+    let mut score = sandbox.command("python3");
+    score.current_dir(format!("{PROJECT}/tests/corpus"));
+    score.args(["-B", "score.py", "cases.jsonl", "--wired", "--show-misses", "--setup", &setup]);
+    let table = run(&mut score, b"").ok().stdout;
+    let expected =
+        "missed stops 0/192 (0.0%), false stops 0/208 (0.0%), explicit allows 0, hook errors 0";
+    assert!(table.contains(expected), "{table}");
+}
+
 #[test]
 #[ignore = "needs a release build"]
 fn install_sh_takes_a_release_archive_only_with_its_checksum() {
