@@ -11,7 +11,7 @@ use self::change::{Change, How};
 use crate::checks::loss::Outlook;
 use crate::checks::secrets;
 use crate::context::Context;
-use crate::effect::{Spelling, Step, WriteMode};
+use crate::effect::{Spelling, Step};
 use crate::os;
 use crate::stack::secret_files::{self, Kind};
 use crate::verdict::{Finding, Level, Rule};
@@ -91,13 +91,7 @@ fn git_data(cx: &Context, change: &Change) -> Option<Finding> {
     // What a sweep happens to find there is judged by what would be lost.
     let is_aimed = !matches!(change.how, How::Removed(Spelling::Found));
     let is_put_back = matches!(change.how, How::ReplacedBy(_)) && name == ".git";
-    // No git command adds a personal ignore rule.
-    let is_ignore_rule = ends_with_names(&change.path, "info/exclude")
-        && matches!(change.how, How::Written(write) if write.mode == WriteMode::Append);
-    if is_put_back
-        || is_ignore_rule
-        || change.is_removal() && (is_litter || !is_aimed || !change.exists())
-    {
+    if is_put_back || change.is_removal() && (is_litter || !is_aimed || !change.exists()) {
         return None;
     }
     let rest = "which is git's own data. Use the git command that manages it, such as \
