@@ -9,7 +9,7 @@ use super::ledger::{Blow, Cargo, Kind, Work, WorkId, in_commit, in_index};
 use super::refs::{Node, detached_head, short_name};
 use super::replay::{Outcome, Replay, Result};
 use super::shelves::wiped_by_stash;
-use super::standing::is_conflict;
+use super::standing::{change_of, is_conflict};
 use crate::eval::hole;
 use crate::paths::rebased;
 use crate::programs::git::{Commit, Overwrite, Pathspec, Push, Reach, ResetMode, Restore, Switch};
@@ -427,6 +427,13 @@ impl Replay<'_> {
                 && fs::read(&delta.path).is_ok_and(|text| delta.is_in(&text, &blobs))
             {
                 self.ledger.include(work, file);
+            }
+            let head = repo.status()?.head.as_ref();
+            if matches!(kind, Kind::Committed { tip, .. } if Some(tip) == head)
+                && change_of(repo, &delta.path)?.is_none()
+                && let Some(copy) = self.copy_of_untouched(&delta.path)
+            {
+                self.put(&copy, &[Cargo { work, whole: true, sure: true }]);
             }
             self.ledger.orphan(work, kind.clone());
             orphans.push((delta, work));

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::ledger::{Blow, Cargo, in_history};
 use super::replay::{Replay, Result};
 use crate::checks::undo;
-use crate::effect::{Author, Spelling, Write, WriteMode};
+use crate::effect::{Author, Effect, Spelling, Step, Write, WriteMode};
 use crate::eval::hole;
 use crate::os;
 use crate::paths::{self, rebased};
@@ -118,6 +118,31 @@ impl Replay<'_> {
         held.iter().all(|held| self.ledger.work(held.work).path == file)
             && self.cx.session.as_ref().is_some_and(|session| session.has_seen(None, file))
             && undo::holds(self.cx, file)
+    }
+
+    /// The new file that a committed one, which the ledger does not follow, has been copied or moved
+    /// to. No other step may have touched either.
+    pub(super) fn copy_of_untouched(&self, file: &Path) -> Option<PathBuf> {
+        let changes = || self.earlier().filter(|step| step.effect.may_change_files());
+        let (copying, copy) = changes().find_map(|step| match &step.effect {
+            Effect::Copy { from, to } | Effect::Move { from, to } if file.starts_with(from) => {
+                (!to.starts_with(from)).then(|| (step, rebased(file, from, to)))
+            }
+            _ => None,
+        })?;
+        let spares = |path: &Path| {
+            !hole::path_has_holes(path) && !file.starts_with(path) && !copy.starts_with(path)
+        };
+        let leaves_both = |step: &Step| match &step.effect {
+            Effect::Write(Write { path, .. })
+            | Effect::Delete { path, .. }
+            | Effect::Copy { to: path, .. } => spares(path),
+            Effect::Move { from, to } => spares(from) && spares(to),
+            effect => matches!(effect, Effect::Create { .. }),
+        };
+        let is_sure = copying.settled.contains(&self.step.index) && !hole::path_has_holes(&copy);
+        let mut others = changes().filter(|step| step.index != copying.index);
+        (is_sure && !copy.exists() && others.all(leaves_both)).then(|| copy.clone())
     }
 
     /// A fresh checkout is taken to have the files that git tracks here.

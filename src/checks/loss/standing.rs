@@ -50,7 +50,13 @@ impl Replay<'_> {
         paths::is_within(file, &repo.root)
             && !(paths::is_within(file, &repo.common_dir)
                 && repo.common_dir.starts_with(&repo.root))
-            && folders.all(|folder| self.cx.repos.at(folder).is_none())
+            && folders.all(|folder| !self.is_repository(folder))
+    }
+
+    /// Whether a work tree has its top here, also one that the call has moved or copied here.
+    pub(super) fn is_repository(&self, folder: &Path) -> bool {
+        let has_arrived = || self.cargo(&folder.join(".git/objects")).iter().any(|held| held.sure);
+        self.cx.repos.at(folder).is_some() || !self.written.is_empty() && has_arrived()
     }
 
     pub(super) fn is_tracked(&self, repo: &Repo, file: &Path) -> Result<bool> {

@@ -252,10 +252,7 @@ impl Replay<'_> {
             for place in self.ledger.places_in(folder) {
                 let inside = place.ancestors().take_while(|&above| above != repo.root);
                 roots.extend(
-                    inside
-                        .filter(|above| self.cx.repos.at(above).is_some())
-                        .last()
-                        .map(Path::to_path_buf),
+                    inside.filter(|above| self.is_repository(above)).last().map(Path::to_path_buf),
                 );
             }
         }
