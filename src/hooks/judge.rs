@@ -22,16 +22,22 @@ pub fn judge(cx: &Context, action: &Action) -> Verdict {
 
 /// What the checks find in an action that has these steps if git does as it usually does.
 ///
-/// Where the verdict may turn on what comes of a git command, the worst is assumed first, which
+/// Where the verdict may turn on what comes of a git command, the worst is tried too, which
 /// costs no question to git. Only if the call would then be stopped is git's part rehearsed.
 pub(super) fn weigh(cx: &Context, action: &Action, steps: &[Step]) -> Vec<Finding> {
-    let with = |foresight| findings(cx, &eval::steps_with(cx, action, foresight));
     let Some(first) = steps.iter().position(Step::is_git_change) else {
         return findings(cx, steps);
     };
     let destroys = |steps: &[Step]| steps.iter().any(|step| step.effect.may_destroy());
     let leads_on = destroys(&steps[first + 1..]);
-    let worst = if leads_on { with(Foresight::Wary) } else { findings(cx, steps) };
+    let mut worst = findings(cx, steps);
+    if worst.is_empty() && leads_on {
+        let wary = eval::steps_with(cx, action, Foresight::Wary);
+        let course = |step: &Step| (step.reachable, step.settled.clone());
+        if !wary.iter().map(course).eq(steps.iter().map(course)) {
+            worst = findings(cx, &wary);
+        }
+    }
     let may_be_refused =
         |step: &Step| matches!(&step.effect, Effect::Git(git) if git.is_often_refused());
     let is_open = !worst.is_empty()
@@ -40,7 +46,11 @@ pub(super) fn weigh(cx: &Context, action: &Action, steps: &[Step]) -> Vec<Findin
     // What `danger` stops stays stopped, whatever git refuses.
     let is_dangerous =
         || configured(cx, danger::check(cx, steps)).iter().any(|it| it.level > Level::Warn);
-    if is_open && !is_dangerous() { with(Foresight::Rehearsed) } else { worst }
+    if is_open && !is_dangerous() {
+        findings(cx, &eval::steps_with(cx, action, Foresight::Rehearsed))
+    } else {
+        worst
+    }
 }
 
 /// What the checks find, at the levels that the config gives and less its exceptions.

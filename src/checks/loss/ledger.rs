@@ -219,6 +219,14 @@ impl Ledger {
         gone
     }
 
+    /// Records that work may have left a place, which can then no longer be counted on to keep it.
+    pub fn doubt(&mut self, place: &Path, may_go: impl Fn(WorkId) -> bool) {
+        let holdings = self.places.get_mut(place).into_iter().flatten();
+        for held in holdings.filter(|held| may_go(held.work)) {
+            held.left.get_or_insert(Span::NEVER);
+        }
+    }
+
     /// Records that the commits which held this work have lost their last ref.
     pub fn orphan(&mut self, work: WorkId, kind: Kind) {
         self.entries[work].work.kind = kind;

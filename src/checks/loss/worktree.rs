@@ -160,8 +160,11 @@ impl Replay<'_> {
             for file in self.files_in_commit(repo, *number) {
                 let committed = self.cargo(&in_commit(repo, *number, &file));
                 let goes = |work| committed.iter().any(|held| held.sure && held.work == work);
-                self.ledger.withdraw(&file, self.step, goes);
-                self.ledger.withdraw(&in_index(repo, &file), self.step, goes);
+                let may_go = |work| committed.iter().any(|held| held.work == work);
+                for place in [&file, &in_index(repo, &file)] {
+                    self.ledger.withdraw(place, self.step, goes);
+                    self.ledger.doubt(place, may_go);
+                }
             }
         }
         // Git protects untracked files from a commit's, but not ignored ones.

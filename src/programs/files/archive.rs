@@ -160,8 +160,13 @@ fn edited_in_git_archive(shell: &Shell, text: &str) -> Option<String> {
         let Effect::Git(git) = &step.effect else { return None };
         let [GitAction::Export { paths, to, .. }] = &git.actions[..] else { return None };
         let repo = git.repo.as_ref().filter(|_| *to == source)?;
-        let edited = repo.status().ok()?.changed.iter().filter(|file| paths.matches(&file.path));
-        let names = edited.filter_map(|file| file.path.strip_prefix(&repo.root).ok());
+        let mut edited: Vec<_> = repo.status().ok()?.changed.iter().map(|it| &it.path).collect();
+        // An earlier git step, such as a pop, may have put work in any file.
+        if shell.steps().iter().any(|step| matches!(&step.effect, Effect::Git(git) if git.actions.iter().any(GitAction::changes_index))) {
+            edited.extend(repo.tracked_in(&repo.root).ok()?);
+        }
+        let members = edited.into_iter().filter(|file| paths.matches(file));
+        let names = members.filter_map(|file| file.strip_prefix(&repo.root).ok());
         Some(names.map(|name| os::to_text(name) + "\n").collect())
     })
 }

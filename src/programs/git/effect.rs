@@ -200,7 +200,7 @@ pub enum GitAction {
 }
 
 impl GitAction {
-    pub(super) fn changes_index(&self) -> bool {
+    pub fn changes_index(&self) -> bool {
         matches!(
             self,
             Self::Add { .. }
