@@ -99,6 +99,9 @@ const VITAL_FILES: &str = "{/etc/{passwd,shadow,group,gshadow,sudoers,sudoers.d/
     /boot/{vmlinuz*,initr*,grub*/grub.cfg},/proc/sysrq-trigger,\
     /{bin,sbin,usr/bin}/{sh,bash,sudo,init}}";
 
+/// No vital place or file lies deeper, which spares most of a project's paths the globs.
+const MOST_VITAL_DEPTH: usize = 3;
+
 /// Names the places around one call.
 pub struct Places {
     home: String,
@@ -116,6 +119,12 @@ impl Places {
         let full = canonical(path);
         let in_home = below(&full, &self.home).or_else(|| below_any_home(&full));
         let name = in_home.map_or_else(|| full.clone(), |rest| format!("~{rest}"));
+        let is_own = is_local && self.projects.iter().any(|root| self.is_own(&full, root));
+        let holds = |inner: &String| below(inner, &full).is_some_and(|rest| !rest.is_empty());
+        let is_deep = name.matches('/').count() > MOST_VITAL_DEPTH - usize::from(in_home.is_some());
+        if is_own && is_deep && !self.projects.iter().chain([&self.home]).any(holds) {
+            return None;
+        }
         if fast_glob::glob_match(VITAL_FILES, &name) {
             return Some(Place::VitalFile);
         }
@@ -128,14 +137,13 @@ impl Places {
             // `loss` cannot look there, and a folder such as /data is usually a volume.
             return listed.or((full.rfind('/') == Some(0)).then_some(Place::Installed));
         }
-        let holds = |inner: &String| below(inner, &full).is_some_and(|rest| !rest.is_empty());
         if holds(&self.projects[0]) && full != self.projects[1] || holds(&self.projects[1]) {
             Some(Place::AboveProject)
         } else if holds(&self.home) {
             Some(Place::Home)
         } else {
             // A project in /var/www is the business of `loss`.
-            listed.filter(|_| !self.projects.iter().any(|root| self.is_own(&full, root)))
+            listed.filter(|_| !is_own)
         }
     }
 
