@@ -121,3 +121,11 @@ fn a_copy_of_a_folder_can_go_while_its_original_stays() {
     sandbox.write("lib.bak/b.txt", "c\n");
     sandbox.assert_rows("stop loss :: rm -r lib.bak old-lib");
 }
+
+#[test]
+fn a_worktree_goes_with_the_untracked_files_that_the_config_hides() {
+    let sandbox = repository("git worktree add -q ../linked; echo mine > ../linked/new.txt");
+    sandbox.assert_rows("pass :: git worktree remove ../linked");
+    sandbox.git(&["config", "status.showUntrackedFiles", "no"]);
+    sandbox.assert_rows("stop loss :: git worktree remove ../linked");
+}

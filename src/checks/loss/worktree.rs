@@ -346,8 +346,11 @@ impl Replay<'_> {
                 && !self.earlier().any(|step| step.effect.may_change_files());
             let goes = match forces {
                 0 => {
-                    !is_locked
-                        && !self.has_changes(&linked, &Pathspec::all(&linked), Reach::Untracked)?
+                    // Git asks its own status, which the config can blind to untracked files.
+                    let shown = linked.setting("status.showUntrackedFiles")?;
+                    let is_blind = matches!(shown.as_deref(), Some("no" | "false" | "off" | "0"));
+                    let reach = if is_blind { Reach::Tracked } else { Reach::Untracked };
+                    !is_locked && !self.has_changes(&linked, &Pathspec::all(&linked), reach)?
                 }
                 1 => !is_locked,
                 _ => true,

@@ -128,7 +128,7 @@ impl Sync<'_> {
             if self.empties(source) {
                 in_vain(shell, |shell| delete_anything_in(shell, &shell.path(target)));
             }
-            return Status::Unknown;
+            return presence(shell, &from).and(Status::Unknown);
         }
         // It makes the last folder of its target, and no more.
         let top = shell.path(target);
