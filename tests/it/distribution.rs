@@ -65,6 +65,9 @@ fn install_sh_builds_a_checkout_and_sets_up_a_repository() {
     assert!(ran.stdout.contains("stops `rm -rf ~`"), "{ran:?}");
     let program = fs::read(sandbox.program()).unwrap();
     assert!(program.len() <= 8 << 20, "{} bytes", program.len());
+    let mut failing = sandbox.command(sandbox.program());
+    let ran = run(failing.env("RUST_BACKTRACE", "1").args(["-C", "nowhere", "doctor"]), b"");
+    assert!(ran.code == 1 && ran.stderr.contains("is not a folder"), "{ran:?}");
     if cfg!(all(target_os = "linux", target_env = "gnu")) {
         const FIXED_ADDRESS_EXECUTABLE: u8 = 2;
         assert_eq!(program[16], FIXED_ADDRESS_EXECUTABLE);
