@@ -34,8 +34,11 @@ impl Repo {
     /// The size of each object, if git has it.
     pub fn object_sizes(&self, names: &[impl AsRef<str>]) -> Result<Vec<Option<u64>>, GitError> {
         let start = || self.measurer.take().map_or_else(|| self.start_cat_file(SIZES), Ok);
-        let output = ask_about(names, start)?;
-        Ok(output.split_inclusive(|&byte| byte == b'\n').map(object_size).collect())
+        let names = names.iter().map(AsRef::as_ref);
+        let asked: Vec<_> = names.clone().filter(|name| !name.is_empty()).collect();
+        let output = ask_about(&asked, start)?;
+        let mut sizes = output.split_inclusive(|&byte| byte == b'\n').map(object_size);
+        Ok(names.map(|name| if name.is_empty() { None } else { sizes.next()? }).collect())
     }
 
     /// A file as a commit has it.

@@ -48,17 +48,19 @@ impl Folder {
     pub fn matching(&self, patterns: &str) -> Vec<String> {
         let mut found = Vec::new();
         for pattern in patterns.split_ascii_whitespace() {
-            if let Some((inner, rest)) = pattern.split_once('/') {
-                if self.has_folder(inner) {
-                    let names = Self::read(&self.path.join(inner)).matching(rest);
-                    found.extend(names.iter().map(|name| format!("{inner}/{name}")));
-                }
-            } else if let Some((start, end)) = pattern.split_once('*') {
+            // This runs for each pattern in each folder, so it looks at the pattern only once.
+            let Some(at) = pattern.bytes().position(|byte| matches!(byte, b'/' | b'*')) else {
+                found.extend(holds(&self.files, pattern).then(|| pattern.to_owned()));
+                continue;
+            };
+            let (start, end) = (&pattern[..at], &pattern[at + 1..]);
+            if pattern.as_bytes()[at] == b'*' {
                 let first = self.files.partition_point(|name| name.as_str() < start);
                 let names = self.files[first..].iter().take_while(|name| name.starts_with(start));
                 found.extend(names.filter(|name| name.ends_with(end)).cloned());
-            } else if holds(&self.files, pattern) {
-                found.push(pattern.to_owned());
+            } else if self.has_folder(start) {
+                let names = Self::read(&self.path.join(start)).matching(end);
+                found.extend(names.iter().map(|name| format!("{start}/{name}")));
             }
         }
         found

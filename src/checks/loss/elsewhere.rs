@@ -13,6 +13,7 @@ use super::{exempt, report};
 use crate::paths::rebased;
 use crate::repo::Repo;
 use crate::repo::history::Operation;
+use crate::repo::status::WorktreeState;
 use crate::stack::rebuildable;
 use crate::state::snapshots::Digest;
 
@@ -20,7 +21,9 @@ pub const MOST_BYTES_COMPARED: u64 = 16 << 20;
 /// Bounds the pairs of a file and a commit that one question looks up.
 const MOST_LOOKUPS: usize = 4000;
 /// Of many files, this many are sought elsewhere first, and then the rest in batches.
-const SAMPLED: usize = 8;
+const SAMPLED: usize = 4;
+/// Up to this many files are all looked up, so that a small count is exact.
+const MOST_COUNTED_EXACTLY: usize = 16;
 const BATCH: usize = 200;
 /// How many files or blobs of a file's size are compared with it.
 const MOST_COMPARED: usize = 8;
@@ -63,7 +66,7 @@ impl Replay<'_> {
             |loss: &Loss| self.cx.level(report::rule_for(&self.ledger.work(loss.work).kind));
         rest.sort_by_cached_key(|loss| Reverse(level(loss)));
         let (mut lost, mut twins) = (Vec::new(), Twins::default());
-        let mut count = if rest.len() > 2 * SAMPLED { SAMPLED } else { BATCH };
+        let mut count = if rest.len() > MOST_COUNTED_EXACTLY { SAMPLED } else { BATCH };
         // An exception may cover just those that have been found so far.
         while !rest.is_empty() && (lost.len() < SAMPLED || !self.cx.config().exceptions.is_empty())
         {
@@ -178,6 +181,7 @@ impl Replay<'_> {
         let renamed = status
             .changed
             .iter()
+            .filter(|change| change.index.is_none() || change.worktree != WorktreeState::Modified)
             .filter(|change| !change.path.exists())
             .filter_map(|change| change.head.clone());
         let renamed: Vec<_> = renamed.take(MOST_LOOKUPS).collect();
