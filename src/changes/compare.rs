@@ -12,7 +12,7 @@ use super::reader::{Known, may_have_changed_since};
 use super::{Change, ChangeKind, Earlier};
 use crate::os::Stamp;
 use crate::repo::Repo;
-use crate::state::snapshots::{Entry, File, Gap, Standing, Tree, TreeKind};
+use crate::state::snapshots::{Entry, File, Gap, Standing, Tree};
 
 pub struct Comparison<'a> {
     pub before: &'a Tree,
@@ -70,7 +70,7 @@ impl<'a> Comparison<'a> {
                 differences.push(Difference { path, was: None, now: now.file, standing });
             }
         }
-        let repo = look.cx.repos.at(&after.root).filter(|_| after.kind == TreeKind::Checkout);
+        let repo = look.checkout_at(&after.root, after.kind);
         Self { before, after, repo, differences, since, committed: OnceCell::new() }
     }
 

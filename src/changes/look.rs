@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -85,7 +86,7 @@ impl Look<'_> {
             let Some((mut tree, inner)) = self.at(&root, kind, known) else { continue };
             let inner = inner.into_iter().filter(|inner| self.is_within_reach(inner));
             roots.extend(inner.map(|inner| (inner, TreeKind::Checkout)));
-            if let Some(repo) = self.cx.repos.at(&root).filter(|_| kind == TreeKind::Checkout) {
+            if let Some(repo) = self.checkout_at(&root, kind) {
                 let endangered = self.endangered_git_data(&repo);
                 if !endangered.is_empty() || self.reach.has(Kind::GitPrune) {
                     let pack = repo.pack_unpushed(&tree.tips, self.reader.time_left() / 2);
@@ -111,8 +112,13 @@ impl Look<'_> {
         looked.flatten().map_or_else(empty, |(tree, _)| tree)
     }
 
+    /// The repository that answers for a tree, if the tree is a checkout.
+    pub fn checkout_at(&self, root: &Path, kind: TreeKind) -> Option<Rc<Repo>> {
+        self.cx.repos.at(root).filter(|_| kind == TreeKind::Checkout)
+    }
+
     fn begin_status(&self, root: &Path, kind: TreeKind) {
-        if let Some(repo) = self.cx.repos.at(root).filter(|_| kind == TreeKind::Checkout) {
+        if let Some(repo) = self.checkout_at(root, kind) {
             repo.begin_status();
         }
     }
@@ -178,7 +184,7 @@ impl Look<'_> {
         known: Option<Known>,
     ) -> Option<(Tree, Vec<PathBuf>)> {
         let mut tree = Tree { root: root.into(), kind, ..Tree::default() };
-        let repo = self.cx.repos.at(root).filter(|_| kind == TreeKind::Checkout);
+        let repo = self.checkout_at(root, kind);
         let (mut listed, earlier) = (Listed::default(), known.map(|known| known.tree));
         match kind {
             TreeKind::Checkout => {
@@ -349,9 +355,8 @@ pub fn is_covered(cx: &Context, repo: &Repo) -> bool {
 }
 
 /// [`Path::parent`] for telling siblings apart, without the cost of parsing.
-fn folder_of(file: &Path) -> &[u8] {
-    let bytes = file.as_os_str().as_encoded_bytes();
-    &bytes[..memchr::memrchr(b'/', bytes).unwrap_or(0)]
+fn folder_of(file: &Path) -> Option<&OsStr> {
+    paths::upwards(file).nth(1).map(Path::as_os_str)
 }
 
 fn facts_of(file: &Changed) -> Facts {
