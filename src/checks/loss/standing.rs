@@ -133,13 +133,8 @@ impl Replay<'_> {
         {
             return Ok(Some(*kind == Kind::Ignored));
         }
-        let mut folders: Vec<_> =
-            file.ancestors().skip(1).take_while(|up| up.starts_with(&repo.root)).collect();
-        folders.reverse();
-        let general = repo.exclude_files()?.into_iter().map(|rules| (&*repo.root, rules));
-        let local = folders.into_iter().map(|folder| (folder, folder.join(ignore::FILE_NAME)));
-        let rules =
-            general.chain(local).map(|(folder, rules)| Some((folder, self.ignore_text(&rules)?)));
+        let files = repo.ignore_files(file)?.into_iter();
+        let rules = files.map(|(folder, rules)| Some((folder, self.ignore_text(&rules)?)));
         let rules: Option<Vec<_>> = rules.chain([Some((&*repo.root, extra.to_owned()))]).collect();
         Ok(rules.map(|rules| ignore::covers(&rules, file)))
     }

@@ -8,6 +8,18 @@ use crate::{env, os};
 pub const FILE_NAME: &str = ".gitignore";
 
 impl Repo {
+    /// The files whose rules bear on a path, weakest first, each with the folder that it speaks for.
+    pub fn ignore_files<'a>(
+        &'a self,
+        path: &'a Path,
+    ) -> Result<Vec<(&'a Path, PathBuf)>, GitError> {
+        let general = self.exclude_files()?.into_iter().map(|file| (&*self.root, file));
+        let folders: Vec<_> =
+            path.ancestors().skip(1).take_while(|up| up.starts_with(&self.root)).collect();
+        let local = folders.into_iter().rev().map(|folder| (folder, folder.join(FILE_NAME)));
+        Ok(general.chain(local).collect())
+    }
+
     /// The files of rules that hold for the whole work tree, weakest first.
     pub fn exclude_files(&self) -> Result<Vec<PathBuf>, GitError> {
         let home = env::home().unwrap_or_default();

@@ -43,8 +43,7 @@ impl Scene<'_, '_> {
             };
             let is_ignored = !is_tracked && self.is_ignored(&path, is_folder, extra)?;
             let is_repository = is_folder && !is_tracked && self.is_repository(&path);
-            let is_bulk =
-                rebuildable::is_never_work(&os::to_text(path.file_name().unwrap_or_default()));
+            let is_bulk = rebuildable::is_tool_folder(&path);
             let is_entered =
                 is_folder && !is_repository && (!is_ignored || enters_ignored && !is_bulk);
             let entries = if is_entered { self.shell.world.list(&path) } else { Vec::new() };
@@ -81,19 +80,14 @@ impl Scene<'_, '_> {
     }
 
     pub(super) fn is_ignored(&mut self, path: &Path, is_folder: bool, extra: &str) -> Played<bool> {
-        let root = self.repo.root.clone();
-        let general = self.repo.exclude_files()?.into_iter().map(|file| (&*root, file));
-        let folders: Vec<_> =
-            path.ancestors().skip(1).take_while(|up| up.starts_with(&root)).collect();
-        let local =
-            folders.into_iter().rev().map(|folder| (folder, folder.join(ignore::FILE_NAME)));
+        let repo = self.repo.clone();
         let mut rules = Vec::new();
-        for (folder, file) in general.chain(local) {
+        for (folder, file) in repo.ignore_files(path)? {
             if self.shell.world.exists(&file) {
                 rules.push((folder, self.shell.known_text(&file).ok_or(Halt::Unknown)?));
             }
         }
-        rules.push((&root, extra.to_owned()));
+        rules.push((&repo.root, extra.to_owned()));
         Ok(ignore::covers_entry(&rules, path, is_folder))
     }
 
